@@ -1,0 +1,42 @@
+"""Giving and taking roles."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+
+from accounts.access import roles_of
+from accounts.audit import audit
+from accounts.models import Dataset, Membership, Role, User
+from common.refusal import Refusal
+
+
+@transaction.atomic
+def add_member(dataset: Dataset, username: str, roles: Collection[str], by: User | None) -> User:
+    """Add roles to the named account. A new account has no password until its link is used."""
+    user = User.objects.filter(username__iexact=username).first()
+    user = user or User.objects.create_user(username)
+    held = user.memberships.filter(dataset=dataset).values_list("role", flat=True)
+    set_roles(dataset, user, {*held, *roles}, by)
+    return user
+
+
+@transaction.atomic
+def set_roles(dataset: Dataset, user: User, roles: Collection[str], by: User | None) -> None:
+    if user == by and not user.is_superuser and Role.ADMIN not in roles:
+        raise Refusal("You cannot take away your own admin role. Ask another admin.")
+    user.memberships.filter(dataset=dataset).exclude(role__in=roles).delete()
+    for role in roles:
+        Membership.objects.get_or_create(dataset=dataset, user=user, role=role)
+    audit(by, dataset, "roles set", member=user.pk, roles=sorted(roles))
+
+
+def may_issue_link(admin: User, user: User) -> bool:
+    """A link hands over the whole account, so it must not reach past the admin's own datasets."""
+    if user.is_simulated or user == admin:
+        return False
+    if admin.is_superuser:
+        return True
+    if user.has_usable_password() or user.is_superuser:
+        return False
+    datasets = Dataset.objects.filter(memberships__user=user).distinct()
+    return all(Role.ADMIN in roles_of(admin, dataset) for dataset in datasets)

@@ -1,0 +1,61 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    """`is_superuser` marks a site admin, who creates datasets and is an admin of each."""
+
+    is_simulated = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"{self.username} (simulated)" if self.is_simulated else self.username
+
+
+class Dataset(models.Model):
+    slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
+    name = models.CharField(max_length=100)
+    is_synthetic = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("name",)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    ADMIN = "admin", "Admin: runs the project, and may tag"
+    CURATOR = "curator", "Curator: tags sentences and sees reports"
+    READER = "reader", "Reader: grades cases blind"
+
+
+class Membership(models.Model):
+    """One role of one person in one dataset. A person may hold several."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["dataset", "user", "role"], name="one_row_per_role"),
+        )
+
+
+class Invitation(models.Model):
+    """A one-time link that sets `user`'s password or, with no user, creates the first admin."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="invitations")
+    expires_at = models.DateTimeField()
+
+
+class AuditEvent(models.Model):
+    """Who did what. `user` is empty for the command line, and `details` holds no patient data."""
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=50)
+    details = models.JSONField(default=dict)

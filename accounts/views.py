@@ -1,0 +1,88 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts import invitations, members
+from accounts.access import DatasetRequest, requires
+from accounts.audit import audit
+from accounts.forms import FirstAdminForm, InviteForm, RolesForm
+from accounts.models import Role, User
+from common.refusal import Refusal
+
+
+@login_not_required
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = invitations.find_invitation(token)
+    data = request.POST or None
+    form = SetPasswordForm(invitation.user, data) if invitation.user else FirstAdminForm(data)
+    if form.is_valid():
+        user = form.save(commit=False)
+        invitations.accept(invitation, user)
+        login(request, user)
+        return redirect("home")
+    return render(request, "accounts/join.html", {"form": form, "invited": invitation.user})
+
+
+@requires(Role.ADMIN)
+def people(request: DatasetRequest) -> HttpResponse:
+    form = InviteForm(request.POST or None)
+    if not form.is_valid():
+        return _people_page(request, form=form)
+    user = members.add_member(request.dataset, **form.cleaned_data, by=request.user)
+    if not user.has_usable_password() and members.may_issue_link(request.user, user):
+        return _people_page_with_link(request, user)
+    messages.success(request, f"{user} has an account already, and now has these roles.")
+    return redirect("people", request.dataset.slug)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def change_roles(request: DatasetRequest, user_id: int) -> HttpResponse:
+    user = _member(request, user_id)
+    form = RolesForm(request.POST)
+    if not form.is_valid():
+        raise Refusal("Choose among admin, curator and reader.")
+    members.set_roles(request.dataset, user, form.cleaned_data["roles"], request.user)
+    messages.success(request, f"Roles saved for {user}.")
+    return redirect("people", request.dataset.slug)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def new_link(request: DatasetRequest, user_id: int) -> HttpResponse:
+    user = _member(request, user_id)
+    if not members.may_issue_link(request.user, user):
+        raise PermissionDenied("Only a site admin can make a new link for this account.")
+    return _people_page_with_link(request, user)
+
+
+def _member(request: DatasetRequest, user_id: int) -> User:
+    return get_object_or_404(
+        User.objects.filter(memberships__dataset=request.dataset).distinct(), pk=user_id
+    )
+
+
+def _people_page_with_link(request: DatasetRequest, user: User) -> HttpResponse:
+    with transaction.atomic():
+        link = invitations.issue_link(user, request.build_absolute_uri("/"))
+        audit(request.user, request.dataset, "link issued", member=user.pk)
+    return _people_page(request, form=InviteForm(), link=link, invited=user)
+
+
+def _people_page(request: DatasetRequest, **context: Any) -> HttpResponse:
+    roles: dict[User, list[str]] = {}
+    for membership in request.dataset.memberships.select_related("user").order_by("user__username"):
+        roles.setdefault(membership.user, []).append(membership.role)
+    rows = [
+        {"user": user, "roles": held, "may_link": members.may_issue_link(request.user, user)}
+        for user, held in roles.items()
+    ]
+    return render(request, "accounts/people.html", {"rows": rows, "roles": Role.values, **context})

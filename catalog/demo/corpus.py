@@ -1,0 +1,50 @@
+"""A small synthetic corpus, written as the plain table that `ingest` reads."""
+
+import csv
+import random
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from catalog.demo.phantoms import draw_frontal, draw_lateral
+from catalog.demo.reports import draw_findings, write_report
+
+
+def true_findings(exam_id: str) -> list[str]:
+    """What is drawn in an exam's images."""
+    return draw_findings(random.Random(exam_id))
+
+
+def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+
+    def write_exam(number: int) -> dict[str, object]:
+        exam_id = f"SYN-{number:05}"
+        findings, words = true_findings(exam_id), random.Random(number)
+        patient = random.Random(f"patient {number * 5 // 6}")
+        row = {
+            "exam_id": exam_id,
+            "patient_id": f"synthetic-{number * 5 // 6}",
+            "age": patient.randint(19, 90),
+            "sex": patient.choice("FM"),
+            "report": write_report(findings, words),
+            "frontal": "",
+            "lateral": "",
+        }
+        views = {"frontal": draw_frontal} | (
+            {"lateral": draw_lateral} if words.random() < 0.9 else {}
+        )
+        for view, draw in views.items():
+            row[view] = name = f"images/{exam_id}-{view}.jpg"
+            draw(findings, side, np.random.default_rng(number)).save(folder / name, quality=90)
+        return row
+
+    with ThreadPoolExecutor(4) as pool:
+        rows = list(pool.map(write_exam, range(exams)))
+    table = folder / "exams.csv"
+    with table.open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return table

@@ -1,0 +1,75 @@
+"""Filling a site for `readroom demo`. Each step is skipped if an earlier start got through it."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+
+from accounts.datasets import slug_for
+from accounts.members import add_member
+from accounts.models import Dataset, Role, User
+from catalog.datasets import create_dataset
+from catalog.demo import simulation
+from catalog.demo.corpus import write_corpus
+from catalog.importing import create_import
+from corpus.formats.records import ReadOptions
+from corpus.models import Image
+from curation.label_sets import label_job
+from curation.models import LabelSet
+from jobs.claims import ready_jobs
+from jobs.dispatch import create_job, send
+from jobs.models import Job
+from jobs.terminal import run_here
+from review import studies
+from review.models import Study
+from training.runs import create_run
+
+SYNTHETIC_EXAMS = 700
+READER_SEATS = ("demo-reader-1", "demo-reader-2", "demo-reader-3")
+
+
+def fill_demo(data: Path | None) -> Dataset:
+    name = data.stem if data else "Synthetic demo"
+    dataset = Dataset.objects.filter(slug=slug_for(name)).first()
+    dataset = dataset or create_dataset(name, None, synthetic=data is None)
+    if not dataset.imports.filter(job__state=Job.State.DONE).exists():
+        path = data or write_corpus(settings.READROOM_HOME / "synthetic", SYNTHETIC_EXAMS)
+        source, refresh = create_import(dataset, None, [path], ReadOptions())
+        run_here(source.job)
+        run_here(refresh)
+    if not dataset.label_sets.exists():
+        run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
+    if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():
+        _open_study_for_people(dataset)
+        _launch_training(dataset)
+    return dataset
+
+
+def waiting_readers(dataset: Dataset) -> list[User]:
+    seats = User.objects.filter(username__in=READER_SEATS, memberships__dataset=dataset).distinct()
+    return [user for user in seats.order_by("username") if not user.has_usable_password()]
+
+
+def _open_study_for_people(dataset: Dataset) -> None:
+    """It has no model, since none is trained yet. One can be compared after it closes."""
+    study = dataset.studies.first() or Study(
+        dataset=dataset, title="Cardiomegaly", positives=10, randoms=20
+    )
+    if study.state != Study.State.DRAFT:
+        return
+    study.instructions = "Say whether the heart is enlarged, from the images alone."
+    studies.save_draft(study, None, list(dataset.findings.filter(key="cardiomegaly")))
+    while job := ready_jobs().filter(dataset=dataset).last():
+        run_here(job)
+    with transaction.atomic():
+        for name in READER_SEATS:
+            studies.assign(study, None, add_member(dataset, name, [Role.READER], None))
+        studies.open_study(study, None)
+
+
+@transaction.atomic
+def _launch_training(dataset: Dataset) -> None:
+    run = create_run(dataset.label_sets.latest("pk"), None, "quick", {})
+    send(run.job)
+    if dataset.is_synthetic:
+        create_job(simulation.DRAFT, dataset, None, after=run.job, run_id=run.pk)

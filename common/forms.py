@@ -1,0 +1,31 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.forms import BaseForm, ValidationError
+from django.http import QueryDict
+
+from common.refusal import Refusal
+
+
+@contextmanager
+def refusals_as_errors(form: BaseForm | None = None) -> Iterator[None]:
+    """Show a refusal in the form, so that what was typed stays. Inside validation, pass none."""
+    try:
+        yield
+    except Refusal as refusal:
+        if form is None:
+            raise ValidationError(str(refusal)) from None
+        form.add_error(None, str(refusal))
+
+
+def ids_in(data: QueryDict, name: str) -> list[int]:
+    return [int(value) for value in data.getlist(name) if value.isdecimal() and len(value) < 19]
+
+
+def id_in(data: QueryDict, name: str) -> int:
+    """0, which no row has, if it is missing or no number."""
+    return next(iter(ids_in(data, name)), 0)
+
+
+def words_in(data: QueryDict, name: str) -> list[str]:
+    return data.get(name, "").replace("\0", " ").split()[:20]

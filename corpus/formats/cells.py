@@ -1,0 +1,69 @@
+"""Ages, sexes and dates as tables spell them. A value that cannot be read raises ValueError."""
+
+import datetime
+import re
+from collections.abc import Iterable
+
+from dateutil import parser
+
+from common.refusal import Refusal
+
+BLANKS = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
+SEXES = {"m": "M", "male": "M", "man": "M", "f": "F", "female": "F", "woman": "F", "w": "F"}
+SEXES |= {"o": "O", "other": "O", "x": "O", "u": ""}
+AGE = re.compile(r"(\d{1,3}(?:[.,]\d+)?)\s*([ymwd]?)[a-z./ ]*", re.IGNORECASE)
+UNITS_A_YEAR = {"": 1, "y": 1, "m": 12, "w": 52, "d": 365}
+DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b")
+
+
+def read_age(cell: str) -> int | None:
+    if cell.lower() in BLANKS:
+        return None
+    if match := AGE.fullmatch(cell):
+        years = int(float(match[1].replace(",", ".")) / UNITS_A_YEAR[match[2].lower()])
+        if years <= 125:
+            return years
+    raise ValueError(f"the age {cell[:40]!r} is not a number of years from 0 to 125")
+
+
+def read_sex(cell: str) -> str:
+    if cell.lower() in BLANKS:
+        return ""
+    if cell.lower() not in SEXES:
+        raise ValueError(f"the sex {cell[:40]!r} is not F, M, O or empty")
+    return SEXES[cell.lower()]
+
+
+def read_date(cell: str, order: str) -> datetime.date | None:
+    if cell.lower() in BLANKS:
+        return None
+    day_first = order == "dmy" and bool(DAY_AND_MONTH.match(cell))
+    try:
+        # dateutil fills a missing part from `default`, so two defaults expose a partial date.
+        first, second = (
+            parser.parse(cell[:40], default=default, dayfirst=day_first, ignoretz=True).date()
+            for default in (datetime.datetime(2000, 1, 1), datetime.datetime(2001, 3, 3))
+        )
+        if first == second:
+            return first
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError(f"the date {cell[:40]!r} cannot be read; write it as 2024-12-31")
+
+
+def date_order_of(cells: Iterable[tuple[str, str]]) -> str:
+    """ "dmy" or "mdy", from the (place, cell) pairs of a column. Refuses to guess."""
+    orders, doubtful = set(), None
+    for place, cell in cells:
+        if match := DAY_AND_MONTH.match(cell):
+            first, second = int(match[1]), int(match[2])
+            if max(first, second) > 12:
+                orders.add("dmy" if first > 12 else "mdy")
+            elif first != second:
+                doubtful = doubtful or (place, cell)
+    if doubtful and len(orders) != 1:
+        raise Refusal(
+            f"{doubtful[0]}: the date {doubtful[1][:40]} could be day first or month first. "
+            "Choose the date order (--date-order dmy or mdy)."
+        )
+    return orders.pop() if len(orders) == 1 else "mdy"

@@ -1,0 +1,9 @@
+"""Sizes past which input is refused. docs/data.md lists them."""
+
+MAX_REPORT_CHARACTERS = 50_000
+MAX_ID_CHARACTERS = 128
+MAX_PIXELS = 64_000_000
+MAX_IMAGE_BYTES = 512 * 2**20
+MAX_UPLOAD_BYTES = 4 * 2**30
+MAX_UNPACKED_BYTES = 32 * 2**30
+MAX_ARCHIVE_MEMBERS = 200_000

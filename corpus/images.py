@@ -1,0 +1,73 @@
+"""Reading stored images, and serving them without their headers or names."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpResponse
+
+from common.refusal import Refusal
+from corpus.formats.limits import MAX_IMAGE_BYTES
+from corpus.formats.pixel_stream import STREAM_VERSION, encode_pixels, encode_preview
+from corpus.formats.radiographs import Radiograph, decode_radiograph
+from corpus.models import Exam, Image
+from ml.files import replacing
+
+VIEWS = (Image.View.FRONTAL.value, Image.View.LATERAL.value)
+ENCODERS: dict[str, Callable[[Radiograph], bytes]] = {
+    "preview": encode_preview,
+    "pixels": encode_pixels,
+}
+
+
+def read_image_file(path: Path) -> tuple[Radiograph, str]:
+    """The decoded file and its SHA-256."""
+    try:
+        if not path.is_file():
+            raise Refusal("the file is missing")
+        if path.stat().st_size > MAX_IMAGE_BYTES:
+            raise Refusal(f"the file is over {MAX_IMAGE_BYTES // 2**20} MiB, the limit")
+        content = path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"the file cannot be read: {error.strerror}") from None
+    return decode_radiograph(content), hashlib.sha256(content).hexdigest()
+
+
+def load_image(image: Image) -> Radiograph:
+    try:
+        radiograph, sha256 = read_image_file(image.file)
+    except Refusal as cause:
+        raise Refusal(f"An image cannot be loaded: {cause}. Has its folder moved?") from None
+    if sha256 != image.sha256:
+        raise Refusal("An image's file has changed since it was ingested. Put the original back.")
+    return radiograph
+
+
+def first_images(exams: QuerySet[Exam]) -> dict[int, dict[str, Image]]:
+    """For each exam that has one, its first image of each known view."""
+    found: dict[int, dict[str, Image]] = {}
+    for image in Image.objects.filter(exam__in=exams, view__in=VIEWS).iterator():
+        found.setdefault(image.exam_id, {}).setdefault(image.view, image)
+    return found
+
+
+def cache_for_viewer(image: Image) -> dict[str, Path]:
+    """The image's preview and pixel stream. Decoding JPEG 2000 takes over a second."""
+    folder = settings.READROOM_HOME / "cache" / f"viewer-{STREAM_VERSION}" / image.sha256[:2]
+    paths = {form: folder / f"{image.sha256}.{form}" for form in ENCODERS}
+    if not all(path.exists() for path in paths.values()):
+        radiograph = load_image(image)
+        for form, path in paths.items():
+            with replacing(path) as draft:
+                draft.write_bytes(ENCODERS[form](radiograph))
+    return paths
+
+
+def image_response(image: Image, form: str) -> HttpResponse:
+    content = cache_for_viewer(image)[form].read_bytes()
+    if form == "preview":
+        return HttpResponse(content, content_type="image/jpeg")
+    gzipped = {"Content-Encoding": "gzip"}
+    return HttpResponse(content, content_type="application/octet-stream", headers=gzipped)

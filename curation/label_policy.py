@@ -1,0 +1,68 @@
+"""From sentences' verdicts to exams' labels: one sparse product, and TextRay's two policies."""
+
+import enum
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from curation.language.decisions import Kind
+from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays
+from curation.models import LabelSet
+from ml.manifest import MASKED
+
+
+class Outcome(enum.IntEnum):
+    """Whether an exam is in a label set, and why not. The values are stored."""
+
+    NORMAL = 0
+    ABNORMAL = 1
+    ABNORMAL_IN_PART = 2
+    ONLY_UNCERTAIN = 3
+    NO_REPORT = 4
+    AMBIGUOUS = 5
+    UNDECIDED = 6
+
+
+INCLUDED = (Outcome.NORMAL, Outcome.ABNORMAL, Outcome.ABNORMAL_IN_PART, Outcome.ONLY_UNCERTAIN)
+OUTCOME_NAMES = {
+    Outcome.NORMAL: "Normal: fully covered, with no finding",
+    Outcome.ABNORMAL: "Abnormal and fully covered",
+    Outcome.ABNORMAL_IN_PART: "Abnormal, with some sentences undecided",
+    Outcome.ONLY_UNCERTAIN: "Fully covered, with only masked findings",
+    Outcome.NO_REPORT: "No report text",
+    Outcome.AMBIGUOUS: "An ambiguous sentence",
+    Outcome.UNDECIDED: "Undecided sentences",
+}
+
+
+@dataclass
+class Labels:
+    outcomes: NDArray[np.int8]
+    labels: NDArray[np.int8]  # exams x findings: 1, 0 or MASKED; all MASKED for an excluded exam
+
+
+def apply_policy(links: sparse.csr_array, verdicts: VerdictArrays, options: LabelSet) -> Labels:
+    labels = np.zeros((links.shape[0], verdicts.says.shape[1]), np.int8)
+    as_uncertain = {"present": 1, "absent": 0, "masked": MASKED}[options.uncertain]
+    # Present is written last, so within an exam it beats uncertain, which beats absent.
+    for says, label in ((SAYS_UNCERTAIN, as_uncertain), (SAYS_PRESENT, 1)):
+        labels[(links @ sparse.csr_array(verdicts.says == says)).nonzero()] = label
+
+    positive = (labels == 1).any(axis=1)
+    covered = links @ verdicts.of_kind("") == 0
+    any_hit = options.policy == LabelSet.Policy.ANY_HIT
+    first_that_holds = {
+        Outcome.NO_REPORT: np.diff(links.indptr) == 0,
+        Outcome.AMBIGUOUS: links @ verdicts.of_kind(Kind.AMBIGUOUS) > 0,
+        Outcome.ABNORMAL: covered & positive,
+        Outcome.ONLY_UNCERTAIN: covered & (labels == MASKED).any(axis=1),
+        Outcome.NORMAL: covered,
+        Outcome.ABNORMAL_IN_PART: positive & any_hit,
+    }
+    outcomes = np.select(list(first_that_holds.values()), list(first_that_holds), Outcome.UNDECIDED)
+    if options.mask_unknowns:
+        labels[(outcomes == Outcome.ABNORMAL_IN_PART)[:, None] & (labels == 0)] = MASKED
+    labels[~np.isin(outcomes, INCLUDED)] = MASKED
+    return Labels(outcomes.astype(np.int8), labels)

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from accounts.datasets import dataset_named
+from common.commands import ResultCommand
+from common.spreadsheets import csv_chunks
+from curation.label_sets import OPTIONS, label_job, label_rows
+from curation.models import LabelSet
+from jobs.terminal import run_here
+
+
+class Command(ResultCommand):
+    help = "Build a label set from the dataset's tags and rules, and perhaps its suggestions."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--dataset", required=True)
+        for name, choices in (
+            ("policy", LabelSet.Policy),
+            ("trust", LabelSet.Trust),
+            ("uncertain", LabelSet.Uncertain),
+        ):
+            parser.add_argument(f"--{name}", choices=choices.values, default=choices.values[0])
+        parser.add_argument(
+            "--mask-unknowns",
+            action="store_true",
+            help="in a partly covered exam, mask the findings that are not positive",
+        )
+        parser.add_argument("--csv", type=Path, metavar="FILE", help="write the labels here too")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        dataset = dataset_named(options["dataset"])
+        result = run_here(label_job(dataset, None, **{name: options[name] for name in OPTIONS}))
+        if options["csv"]:
+            with options["csv"].open("w", encoding="utf-8", newline="") as file:
+                file.writelines(
+                    csv_chunks(label_rows(LabelSet.objects.get(pk=result["label_set"])))
+                )
+        return result
+
+    def describe(self, result: dict[str, Any]) -> str:
+        summary = (
+            "Label set {label_set}: {exams:,} exams, {normal:,} normal and {abnormal:,} abnormal."
+        )
+        advice = "" if result["exams"] else " Tag sentences first, or add --trust suggestions."
+        return summary.format(**result) + advice

@@ -1,0 +1,244 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from accounts.models import Dataset, User
+from corpus.models import Sentence
+from curation.language.decisions import Decision, Kind
+from jobs.models import Job
+
+KIND_CHOICES = [(kind.value, kind.value) for kind in Kind]
+
+
+class Finding(models.Model):
+    """Never deleted: tags name findings by key, and keep their meaning through every change."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="findings")
+    key = models.CharField(max_length=100)
+    name = models.CharField(max_length=80)
+    group = models.CharField(max_length=80, blank=True)
+    definition = models.CharField(max_length=500, blank=True)
+    abbreviations = models.CharField(max_length=200, blank=True)
+    terms = models.TextField(blank=True)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    is_retired = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints = (models.UniqueConstraint(fields=["dataset", "key"], name="one_row_per_key"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_live(self) -> bool:
+        return not self.is_retired and self.merged_into_id is None
+
+
+class Rule(models.Model):
+    class State(models.TextChoices):
+        PROPOSED = "proposed"
+        APPROVED = "approved"
+        REVOKED = "revoked"
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="rules")
+    name = models.CharField(max_length=120)
+    pattern = models.TextField()
+    kind = models.CharField(max_length=10, choices=KIND_CHOICES)
+    findings = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.PROPOSED)
+    # What Readroom proposed it from, so that it does not do so twice. Empty if a person wrote it.
+    origin = models.CharField(max_length=200, blank=True)
+    replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    matched_with = models.CharField(max_length=16, blank=True)  # the lexicon's version
+    impact = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["dataset", "origin"], condition=~Q(origin=""), name="one_rule_per_origin"
+            ),
+        )
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(self.kind, self.findings)
+
+
+class RuleMatch(models.Model):
+    """See `curation.language.patterns.Match`."""
+
+    rule = models.ForeignKey(Rule, models.CASCADE, related_name="matches", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="rule_matches")
+    hedged = models.BooleanField()
+    concerns = models.BigIntegerField()
+    settles = models.BigIntegerField()
+    marks = models.JSONField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["rule", "sentence"], name="one_match_row"),)
+
+
+class Tag(models.Model):
+    """One person's decision on a sentence. Append-only: their newest row counts."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="tags")
+    sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="tags")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=KIND_CHOICES, blank=True)  # empty: withdrawn
+    findings = models.JSONField(default=dict)
+    is_adjudication = models.BooleanField(default=False)
+    key = models.UUIDField()  # from the client; a family's tags share one
+    undoes = models.UUIDField(null=True, db_index=True)
+    accepted_suggestion = models.BooleanField(null=True)  # null if there was none
+    checks_rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="checks")
+    seconds = models.FloatField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints = (models.UniqueConstraint(fields=["key", "sentence"], name="one_tag_per_key"),)
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(self.kind, self.findings)
+
+
+class Skip(models.Model):
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="skips")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["user", "sentence"], name="one_skip_row"),)
+
+
+class Source(models.TextChoices):
+    """What a verdict rests on, strongest first."""
+
+    ADJUDICATION = "adjudication"
+    TAGS = "tags"
+    RULE = "rule"
+    SUGGESTION = "suggestion"
+    DISPUTE = "dispute"  # taggers disagree, so nothing holds
+
+
+class Standing(models.Model):
+    """A sentence's suggestion and its place in the queue. All of it can be computed again.
+
+    The verdict is copied here for pages to filter by. Label sets go back to tags and rules.
+    """
+
+    sentence = models.OneToOneField(
+        Sentence, models.CASCADE, primary_key=True, related_name="standing"
+    )
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="standings", db_index=False)
+    reports = models.PositiveIntegerField(default=0)
+    rank = models.PositiveIntegerField(default=0)
+
+    read_with = models.CharField(max_length=16)  # the lexicon's version
+    suggested_kind = models.CharField(max_length=10, blank=True)
+    suggested_findings = models.JSONField(default=dict)
+    is_learned = models.BooleanField(default=False)  # suggested by the classifier
+    evidence = models.JSONField(default=list)
+    unexplained = models.JSONField(default=list)
+    sureness = models.FloatField(default=0)
+    family = models.CharField(max_length=16, db_index=True)
+
+    source = models.CharField(max_length=12, choices=Source, blank=True)
+    kind = models.CharField(max_length=10, blank=True)
+    findings = models.JSONField(default=dict)
+    wants_tag = models.BooleanField(default=True)
+
+    leased_to = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    leased_until = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["dataset", "wants_tag", "rank"], name="queue_by_rank"),
+            models.Index(fields=["dataset", "wants_tag", "sureness"], name="queue_by_sureness"),
+            models.Index(fields=["dataset", "-reports", "sentence"], name="queue_by_frequency"),
+        )
+
+    @property
+    def suggestion(self) -> Decision | None:
+        return (
+            Decision(self.suggested_kind, self.suggested_findings) if self.suggested_kind else None
+        )
+
+    @property
+    def decision(self) -> Decision | None:
+        return Decision(self.kind, self.findings) if self.kind else None
+
+
+class Tagging(models.Model):
+    """A dataset's tagging settings, and what the last refresh measured."""
+
+    dataset = models.OneToOneField(
+        Dataset, models.CASCADE, primary_key=True, related_name="tagging"
+    )
+    overlap_percent = models.PositiveSmallIntegerField(default=0)
+    tags_seen = models.PositiveIntegerField(default=0)
+    coverage = models.JSONField(default=dict)
+
+
+class LabelSet(models.Model):
+    """Immutable. The matrices are files: see `curation.label_files`."""
+
+    class Policy(models.TextChoices):
+        ANY_HIT = "any-hit", "Any-hit: also exams with one positive sentence and others undecided"
+        FULLY_COVERED = "fully-covered", "Fully covered: only exams with every sentence decided"
+
+    class Trust(models.TextChoices):
+        PEOPLE = "people", "People: tags and approved rules"
+        SUGGESTIONS = "suggestions", "Suggestions too, where people have not decided"
+
+    class Uncertain(models.TextChoices):
+        PRESENT = "present", "Count as present"
+        ABSENT = "absent", "Count as absent"
+        MASKED = "masked", "Mask: they give no loss"
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="label_sets")
+    policy = models.CharField(max_length=20, choices=Policy, default=Policy.ANY_HIT)
+    trust = models.CharField(max_length=20, choices=Trust, default=Trust.PEOPLE)
+    uncertain = models.CharField(max_length=10, choices=Uncertain, default=Uncertain.PRESENT)
+    mask_unknowns = models.BooleanField(default=False)
+    findings = models.JSONField()  # key and name of each column
+    inputs = models.JSONField()  # what it was made from, to tell when it is stale
+    counts = models.JSONField()  # by split
+    folder_name = models.CharField(max_length=32)
+    job = models.OneToOneField(Job, models.PROTECT, related_name="label_set")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("-pk",)
+
+    def __str__(self) -> str:
+        return f"Label set {self.pk} ({self.policy}, from {self.trust})"
+
+    @property
+    def folder(self) -> Path:
+        return settings.READROOM_HOME / "label-sets" / self.folder_name
+
+
+class TextSearch(models.Model):
+    """Sentences that mention something without negating it. It never looks at tags."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="searches")
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="+")
+    pattern = models.TextField()
+    split = models.CharField(max_length=10, blank=True)  # set only for a reader study's pool
+    job = models.ForeignKey(Job, models.PROTECT, related_name="+")
+
+
+class Hit(models.Model):
+    search = models.ForeignKey(TextSearch, models.CASCADE, related_name="hits")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="hits")
+    marks = models.JSONField()
+    reports = models.PositiveIntegerField()
+    is_checked = models.BooleanField(default=False)
+    is_struck = models.BooleanField(default=False)

@@ -1,0 +1,133 @@
+"""From a label back to its sentences and who decided them, and what changed between two sets."""
+
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.formats.sentences import LABELLED_SECTIONS
+from corpus.models import Sentence
+from curation.label_files import LabelFiles
+from curation.label_policy import INCLUDED, OUTCOME_NAMES, Outcome
+from curation.language.decisions import UNCERTAIN
+from curation.models import LabelSet, Rule, Source, Tag
+from curation.verdicts import Verdict
+
+LABEL_WORDS = {1: "present", 0: "absent", -1: "masked"}
+
+
+class Decided(NamedTuple):
+    sentence: Sentence
+    verdict: Verdict | None
+    says: str
+    by: str
+
+
+class OpenLabelSet:
+    def __init__(self, label_set: LabelSet) -> None:
+        self.label_set = label_set
+        self.files = LabelFiles.load(label_set.folder)
+        self.names: dict[str, str] = {each["key"]: each["name"] for each in label_set.findings}
+
+    def outcome(self, exam_id: int) -> str:
+        row = self.files.row_of(exam_id)
+        if row is None:
+            return "Left out: imported later"
+        outcome = Outcome(self.files.outcomes[row])
+        return (
+            OUTCOME_NAMES[outcome]
+            if outcome in INCLUDED
+            else f"Left out: {OUTCOME_NAMES[outcome].lower()}"
+        )
+
+    def labels(self, exam_id: int) -> dict[str, int]:
+        """By key. Empty for an exam that is left out."""
+        row = self.files.row_of(exam_id)
+        if row is None or self.files.outcomes[row] not in INCLUDED:
+            return {}
+        return dict(zip(self.names, self.files.labels[row].tolist(), strict=True))
+
+    def sentences(self, exam_id: int) -> list[Decided]:
+        """Those of the report's version that the set was made from."""
+        row = self.files.row_of(exam_id)
+        report = 0 if row is None else int(self.files.report_ids[row])
+        contained = Sentence.objects.filter(
+            occurrences__report=report, occurrences__section__in=LABELLED_SECTIONS
+        )
+        sentences = list(dict.fromkeys(contained.order_by("occurrences__start")))
+        verdicts = [self.files.verdict_of(sentence.pk, list(self.names)) for sentence in sentences]
+        deciders = name_deciders(verdict for verdict in verdicts if verdict)
+        return [
+            Decided(
+                sentence, verdict, self._says(verdict), deciders[verdict[1:3]] if verdict else ""
+            )
+            for sentence, verdict in zip(sentences, verdicts, strict=True)
+        ]
+
+    def _says(self, verdict: Verdict | None) -> str:
+        if verdict is None or verdict.decision is None:
+            return "undecided"
+        kind, findings = verdict.decision
+        return (
+            ", ".join(self.names[k] + "?" * (c == UNCERTAIN) for k, c in findings.items()) or kind
+        )
+
+
+def name_deciders(verdicts: Iterable[Verdict]) -> dict[Any, str]:
+    """By each verdict's source and `by`."""
+    wanted = {(verdict.source, verdict.by) for verdict in verdicts}
+    tags = Tag.objects.select_related("user").in_bulk([by for s, by in wanted if s != Source.RULE])
+    rules = Rule.objects.in_bulk([by for source, by in wanted if source == Source.RULE])
+
+    def name(source: str, by: int) -> str:
+        if source == Source.RULE:
+            return f"rule {by}: {rules[by].name}"
+        if source in (Source.TAGS, Source.ADJUDICATION):
+            verb = "tagged" if source == Source.TAGS else "settled"
+            return f"{verb} by {tags[by].user}, {tags[by].created_at:%Y-%m-%d}"
+        return "a suggestion" if source == Source.SUGGESTION else "taggers disagree"
+
+    return {pair: name(*pair) for pair in wanted}
+
+
+def changed_exams(
+    old: OpenLabelSet, new: OpenLabelSet, withheld: Collection[str]
+) -> NDArray[np.int64]:
+    """The ids of exams that came, went, or have another label."""
+    ids = np.union1d(
+        *(s.files.exam_ids[s.files.included & s.files.outside(withheld)] for s in (old, new))
+    )
+    keys = list(dict.fromkeys([*old.names, *new.names]))
+    aligned = []
+    for side in (old, new):
+        # 2 marks an exam that the set leaves out. A finding that it lacks counts as absent.
+        labels = np.full((len(ids), len(keys)), 2, np.int8)
+        own = side.files.included & side.files.outside(withheld)
+        rows = np.searchsorted(ids, side.files.exam_ids[own])
+        labels[rows] = 0
+        labels[np.ix_(rows, [keys.index(key) for key in side.names])] = side.files.labels[own]
+        aligned.append(labels)
+    return ids[(aligned[0] != aligned[1]).any(axis=1)]
+
+
+def explain_change(old: OpenLabelSet, new: OpenLabelSet, exam_id: int) -> dict[str, Any]:
+    before, after = old.labels(exam_id), new.labels(exam_id)
+    names = old.names | new.names
+    earlier = {decided.sentence.pk: decided for decided in old.sentences(exam_id)}
+    decisions = [
+        (earlier.get(now.sentence.pk), now)
+        for now in new.sentences(exam_id)
+        if now.sentence.pk not in earlier or earlier[now.sentence.pk].says != now.says
+    ]
+    return {
+        "before": old.outcome(exam_id),
+        "after": new.outcome(exam_id),
+        "labels": [
+            (name, LABEL_WORDS[before.get(key, 0)], LABEL_WORDS[after.get(key, 0)])
+            for key, name in names.items()
+            if before.get(key, 0) != after.get(key, 0)
+            and ((before and after) or 1 in (before.get(key), after.get(key)))
+        ],
+        "decisions": decisions,
+    }

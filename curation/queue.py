@@ -1,0 +1,93 @@
+"""Which sentences a tagger gets next. A lease keeps each from the others meanwhile."""
+
+from datetime import timedelta
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from accounts.models import Dataset, User
+from corpus.embargoes import sentence_is_visible
+from curation.models import Skip, Source, Standing, Tag
+from curation.ontology import Ontology
+
+LEASE = timedelta(minutes=15)
+FAMILY_SIZE = 6
+ORDERS = {
+    "coverage": "Completes the most reports",
+    "frequency": "Most frequent first (TextRay's method)",
+    "unsure": "Least sure first",
+    "skipped": "The ones I skipped",
+    "disputes": "Disagreements to settle",
+}
+SORTING = {"frequency": ("-reports", "pk"), "unsure": ("sureness",), "disputes": ("-reports", "pk")}
+
+
+class Selection(BaseModel):
+    order: Literal["coverage", "frequency", "unsure", "skipped", "disputes"] = "coverage"
+    finding: str = Field("", max_length=100)
+    search: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
+    rule: int | None = Field(None, ge=1, lt=2**62)  # spot-check this rule
+    sentence: int | None = Field(None, ge=1, lt=2**62)  # retag this sentence
+
+    @property
+    def shows_tags(self) -> bool:
+        """Otherwise a second tagger is blind to the first."""
+        return self.order == "disputes" or self.sentence is not None
+
+    @property
+    def has_families(self) -> bool:
+        return self.order in ("coverage", "unsure") and not (self.rule or self.sentence)
+
+
+@transaction.atomic
+def lease_next(
+    dataset: Dataset, user: User, selection: Selection, held: list[int], count: int
+) -> list[list[Standing]]:
+    """Up to `count` families, beside the sentences that the tagger's page still holds."""
+    now = timezone.now()
+    visible = dataset.standings.filter(sentence_is_visible(user, dataset)).exclude(pk__in=held)
+    if selection.sentence:
+        return [[standing] for standing in visible.filter(pk=selection.sentence)]
+    free = Q(leased_until=None) | Q(leased_until__lt=now) | Q(leased_to=user)
+    wanted = _selected(visible.filter(free, reports__gt=0), dataset, user, selection)
+    wanted = wanted.select_related("sentence").select_for_update(skip_locked=True, of=["self"])
+
+    families: list[list[Standing]] = []
+    taken: set[int] = set()
+    for lead in wanted[:count]:
+        if lead.pk not in taken:
+            taken.add(lead.pk)
+            family = [lead]
+            if selection.has_families:
+                alike = wanted.filter(family=lead.family).exclude(pk__in=taken)[: FAMILY_SIZE - 1]
+                family += [other for other in alike if other.suggestion == lead.suggestion]
+            taken.update(member.pk for member in family)
+            families.append(family)
+    mine = Q(pk__in=taken) | Q(pk__in=held, leased_to=user) | Q(pk__in=held, leased_to=None)
+    dataset.standings.filter(mine).update(leased_to=user, leased_until=now + LEASE)
+    return families
+
+
+def _selected(
+    standings: QuerySet[Standing], dataset: Dataset, user: User, selection: Selection
+) -> QuerySet[Standing]:
+    skipped = Exists(Skip.objects.filter(sentence=OuterRef("pk"), user=user))
+    standings = standings.filter(skipped if selection.order == "skipped" else ~skipped)
+    if selection.finding:
+        keys = Ontology(dataset).keys_behind(selection.finding)
+        standings = standings.filter(suggested_findings__has_any_keys=keys)
+    for word in selection.search.split():
+        standings = standings.filter(sentence__text__icontains=word)
+    if selection.rule:
+        decided = standings.filter(source=Source.RULE, sentence__rule_matches__rule=selection.rule)
+        # A hash is as good as a random order. Backwards, because the approval sample went forwards.
+        return decided.order_by("-sentence__digest")
+    if selection.order == "disputes":
+        standings = standings.filter(source=Source.DISPUTE)
+    else:
+        tagged = Exists(Tag.objects.filter(sentence=OuterRef("pk"), user=user))
+        standings = standings.filter(Q(source="") | ~tagged, wants_tag=True)
+    return standings.order_by(*SORTING.get(selection.order, ("rank",)))

@@ -1,0 +1,47 @@
+"""Copying verdicts to the rows that the queue and the sentence table filter."""
+
+import zlib
+from collections.abc import Collection
+
+from django.db import transaction
+
+from accounts.models import Dataset
+from curation.models import Source, Standing, Tagging
+from curation.ontology import Ontology
+from curation.verdicts import Verdict, find_verdicts
+
+COPIED = ("source", "kind", "findings", "wants_tag")
+
+
+def tagging_of(dataset: Dataset) -> Tagging:
+    return Tagging.objects.get_or_create(dataset=dataset)[0]
+
+
+def copied_fields(
+    sentence: int, verdict: Verdict | None, overlap_percent: int
+) -> tuple[str, str, dict[str, str], bool]:
+    if verdict is None:
+        return "", "", {}, True
+    in_overlap = zlib.crc32(str(sentence).encode()) % 100 < overlap_percent
+    wants_second = in_overlap and verdict.source == Source.TAGS and verdict.taggers < 2
+    kind, findings = verdict.decision or ("", {})
+    return verdict.source, kind, findings, wants_second
+
+
+@transaction.atomic
+def update_standings(dataset: Dataset, ontology: Ontology, sentences: Collection[int]) -> None:
+    # Locked before the verdicts are read, so that an older verdict never lands on a newer one.
+    standings = list(Standing.objects.filter(pk__in=sentences).order_by("pk").select_for_update())
+    verdicts = find_verdicts(dataset, ontology, sentences)
+    overlap = tagging_of(dataset).overlap_percent
+    for standing in standings:
+        values = copied_fields(standing.pk, verdicts.get(standing.pk), overlap)
+        standing.source, standing.kind, standing.findings, standing.wants_tag = values
+    save_standings(standings, COPIED)
+
+
+def save_standings(standings: list[Standing], fields: Collection[str]) -> None:
+    """Insert, or update only `fields`. An upsert is far quicker than `bulk_update`."""
+    Standing.objects.bulk_create(
+        standings, update_conflicts=True, unique_fields=["sentence"], update_fields=list(fields)
+    )

@@ -1,0 +1,94 @@
+"""The worker's reading of sentences: suggestions and rule matches, stored for pages to use."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from common.batches import batches
+from corpus.links import Ids
+from corpus.models import Sentence
+from curation.language.patterns import RuleMatcher
+from curation.language.suggester import Reading, Suggester
+from curation.models import Rule, RuleMatch, Standing
+from curation.ontology import Ontology
+from curation.standings import save_standings
+from jobs.claims import Claim
+
+BATCH_SIZE = 500
+SUGGESTION_FIELDS = ("suggested_kind", "suggested_findings", "is_learned", "evidence", "sureness")
+
+
+def read_what_is_stale(claim: Claim, ontology: Ontology, sentence_ids: Ids) -> None:
+    """Bring suggestions and matches up to date with the sentences, the lexicon and the rules."""
+    dataset, version = claim.dataset, ontology.lexicon_version
+    current = dataset.standings.filter(read_with=version).values_list("pk", flat=True)
+    unread = set(
+        np.setdiff1d(sentence_ids, np.fromiter(current.iterator(50_000), np.int64)).tolist()
+    )
+    rules = list(dataset.rules.exclude(state=Rule.State.REVOKED))
+    unmatched = [rule for rule in rules if rule.matched_with != version]
+    if not unread and not unmatched:
+        return
+
+    claim.progress("Reading sentences", 0)
+    suggester = Suggester(ontology.lexicon)
+    if unread:
+        _read(claim, suggester, sorted(unread), rules, version)
+    if unmatched:
+        rest = [pk for pk in sentence_ids.tolist() if pk not in unread]
+        _read(claim, suggester, rest, unmatched, version=None)
+    with claim.writing():
+        dataset.rules.filter(pk__in=[rule.pk for rule in unmatched]).update(matched_with=version)
+
+
+def texts_of(sentence_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    for batch in batches(sentence_ids, BATCH_SIZE):
+        yield from Sentence.objects.filter(pk__in=batch).order_by("pk").values_list("pk", "text")
+
+
+def _read(
+    claim: Claim,
+    suggester: Suggester,
+    sentence_ids: list[int],
+    rules: list[Rule],
+    version: str | None,
+) -> None:
+    """Store the rules' matches and, given the lexicon's `version`, the suggestions."""
+    matcher = RuleMatcher({str(rule.pk): (rule.pattern, rule.decision) for rule in rules})
+    for number, batch in enumerate(batches(texts_of(sentence_ids), BATCH_SIZE)):
+        claim.progress("Reading sentences", number * BATCH_SIZE / len(sentence_ids))
+        readings = {pk: suggester.read(text) for pk, text in batch}
+        matches = [
+            RuleMatch(
+                rule_id=int(match.rule),
+                sentence_id=pk,
+                hedged=match.hedged,
+                concerns=match.concerns,
+                settles=match.settles,
+                marks=match.marks,
+            )
+            for pk, reading in readings.items()
+            for match in matcher.matches(reading)
+        ]
+        standings = (
+            [_standing(claim, pk, r, version) for pk, r in readings.items()] if version else []
+        )
+        with claim.writing():
+            save_standings(standings, [*SUGGESTION_FIELDS, "read_with", "unexplained", "family"])
+            RuleMatch.objects.filter(rule__in=rules, sentence__in=readings).delete()
+            RuleMatch.objects.bulk_create(matches, ignore_conflicts=True)
+
+
+def _standing(claim: Claim, sentence_id: int, reading: Reading, version: str) -> Standing:
+    kind, findings = reading.decision or ("", {})
+    return Standing(
+        sentence_id=sentence_id,
+        dataset=claim.dataset,
+        read_with=version,
+        suggested_kind=kind,
+        suggested_findings=findings,
+        evidence=reading.characters(reading.evidence),
+        unexplained=reading.characters(reading.unexplained),
+        sureness=reading.sureness,
+        family=reading.family,
+    )

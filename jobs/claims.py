@@ -1,0 +1,108 @@
+"""A worker's hold on a job. Cancelling or recovering the job ends the hold."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
+
+from jobs.models import Job, LogLine
+
+HEARTBEAT_SECONDS = 3
+PROGRESS_SECONDS = 0.5
+
+Watcher = Callable[[str, float | None], None]
+logger = logging.getLogger(__name__)
+
+
+class ClaimLost(Exception):
+    """The job was cancelled or given to another worker, so this one must stop."""
+
+
+def ready_jobs() -> QuerySet[Job]:
+    done = Job.objects.filter(state=Job.State.DONE)
+    # No join: Django would move the state test into a subquery, which PostgreSQL does not
+    # check again after waiting for another worker's UPDATE of the same row.
+    return Job.objects.filter(Q(after=None) | Q(after__in=done), state=Job.State.QUEUED)
+
+
+def claim_job(job_id: int, watcher: Watcher | None = None) -> "Claim | None":
+    """Take the job, unless it is taken, over or still waiting for another."""
+    token = uuid.uuid4()
+    taken = (
+        ready_jobs()
+        .filter(pk=job_id)
+        .update(
+            state=Job.State.RUNNING,
+            claim=token,
+            attempts=F("attempts") + 1,
+            started_at=Now(),
+            heartbeat_at=Now(),
+        )
+    )
+    return Claim(Job.objects.get(pk=job_id), token, watcher) if taken else None
+
+
+class Claim:
+    def __init__(self, job: Job, token: uuid.UUID, watcher: Watcher | None) -> None:
+        self.job = job
+        self.dataset = job.dataset
+        self._lost = threading.Event()
+        self._row = Job.objects.filter(pk=job.pk, claim=token, state=Job.State.RUNNING)
+        self._watcher = watcher
+        self._step = ""
+        self._reported_at = 0.0
+
+    def progress(self, step: str, share: float | None = None) -> None:
+        """Show how far the job is. Raises ClaimLost, so it is also where a job stops."""
+        if self._watcher:
+            self._watcher(step, share)
+        if step != self._step or time.monotonic() - self._reported_at > PROGRESS_SECONDS:
+            self._step, self._reported_at = step, time.monotonic()
+            self.update(step=step, progress=share)
+
+    def stop_if_lost(self) -> None:
+        if self._lost.is_set():
+            raise ClaimLost
+
+    def log(self, text: str) -> None:
+        """Add a line to the job's log. Keep report text and identifiers out of it."""
+        LogLine.objects.create(job=self.job, text=text)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that holds the job's row, so the claim cannot be lost inside it."""
+        with transaction.atomic():
+            self.update()
+            yield
+
+    def update(self, **fields: object) -> None:
+        # The database's clock, because workers' clocks may differ from the sweeper's.
+        if not self._row.update(heartbeat_at=Now(), **fields):
+            self._lost.set()
+            raise ClaimLost
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        finished = threading.Event()
+        threading.Thread(target=self._beat, args=[finished], daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+    def _beat(self, finished: threading.Event) -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            try:
+                self.update()
+            except ClaimLost:
+                break
+            except DatabaseError:
+                logger.warning("Job %s could not write its heartbeat", self.job.pk)
+                connection.close()
+        connection.close()

@@ -1,0 +1,83 @@
+"""Creating jobs and waking workers for them."""
+
+import logging
+from typing import Any
+
+from celery import shared_task
+from django.db import transaction
+from django.db.models.functions import Now
+
+from accounts.audit import audit
+from accounts.models import Dataset, User
+from common.refusal import Refusal
+from jobs.claims import claim_job, ready_jobs
+from jobs.models import Job, LogLine
+from jobs.registry import KINDS
+from jobs.runner import run_claimed
+
+logger = logging.getLogger(__name__)
+
+
+def create_job(
+    kind: str, dataset: Dataset, by: User | None, *, after: Job | None = None, **params: Any
+) -> Job:
+    """The row alone. Pass it to `send`, or run it in this process."""
+    return Job.objects.create(
+        kind=kind,
+        title=KINDS[kind].title,
+        queue=KINDS[kind].queue,
+        dataset=dataset,
+        created_by=by,
+        after=after,
+        params=params,
+        sent_at=Now(),
+    )
+
+
+def send(job: Job) -> Job:
+    transaction.on_commit(lambda: _wake_worker(job))
+    return job
+
+
+def send_once(kind: str, dataset: Dataset, by: User | None) -> Job:
+    """For jobs that only bring something up to date: one that is still waiting will do."""
+    waiting = ready_jobs().filter(kind=kind, dataset=dataset)
+    # Its row stays locked until the caller commits, so it cannot start without the change.
+    with transaction.atomic():
+        job = waiting.select_for_update(no_key=True, of=["self"]).first()
+        return job or send(create_job(kind, dataset, by))
+
+
+def _wake_worker(job: Job) -> None:
+    try:
+        run_job.apply_async([job.pk], queue=job.queue)
+    except Exception as error:  # Each transport has its own errors, and none may lose the job.
+        logger.warning("Job %s waits for the broker: %s", job.pk, type(error).__name__)
+
+
+@shared_task(name="readroom.run_job")
+def run_job(job_id: int) -> None:
+    if claim := claim_job(job_id):
+        run_claimed(claim)
+        for follower in ready_jobs().filter(after=job_id):
+            send(follower)
+
+
+@transaction.atomic
+def cancel(job: Job, by: User | None) -> None:
+    active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE)
+    if not active.update(state=Job.State.CANCELLED, claim=None, finished_at=Now()):
+        raise Refusal("This job has already ended.")
+    LogLine.objects.create(job=job, text=f"Cancelled by {by or 'the command line'}.")
+    audit(by, job.dataset, "job cancelled", job=job.pk)
+
+
+@transaction.atomic
+def retry(job: Job, by: User) -> None:
+    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    fresh = {"attempts": 0, "error": "", "step": "", "progress": None, "sent_at": Now()}
+    if not ended.update(state=Job.State.QUEUED, started_at=None, finished_at=None, **fresh):
+        raise Refusal("Only a failed or cancelled job can be retried.")
+    LogLine.objects.create(job=job, text=f"Retried by {by}.")
+    audit(by, job.dataset, "job retried", job=job.pk)
+    send(job)

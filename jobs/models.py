@@ -1,0 +1,100 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from accounts.models import Dataset, User
+
+SILENCE_LIMIT = timedelta(seconds=30)
+
+
+class Queue(models.TextChoices):
+    CPU = "cpu"
+    GPU = "gpu"
+
+
+class Job(models.Model):
+    """The truth about one piece of background work. A broker message only wakes a worker."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="jobs")
+    kind = models.CharField(max_length=50)
+    title = models.CharField(max_length=100)
+    params = models.JSONField(default=dict)
+    queue = models.CharField(max_length=10, choices=Queue)
+    after = models.ForeignKey("self", models.PROTECT, null=True, related_name="followers")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    claim = models.UUIDField(null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    progress = models.FloatField(null=True)
+    step = models.CharField(max_length=200, blank=True)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("-pk",)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state in (self.State.FAILED, self.State.CANCELLED)
+
+    @property
+    def seconds(self) -> float | None:
+        if self.started_at is None:
+            return None
+        return ((self.finished_at or timezone.now()) - self.started_at).total_seconds()
+
+    @property
+    def waiting_for(self) -> str:
+        if self.after and self.after.state != self.State.DONE:
+            return f"Waiting for job {self.after_id}: {self.after.title}"
+        if not live_workers().filter(queue=self.queue).exists():
+            return f"No worker is serving the {self.queue} queue. Start one with `readroom worker`."
+        ahead = Job.objects.filter(queue=self.queue, state=self.State.QUEUED, pk__lt=self.pk)
+        return f"Waiting for a worker, number {ahead.count() + 1} in the {self.queue} queue"
+
+
+class LogLine(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="log")
+    created_at = models.DateTimeField(auto_now_add=True)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class Worker(models.Model):
+    """A sign of life from the worker that serves one queue on one machine."""
+
+    host = models.CharField(max_length=255)
+    queue = models.CharField(max_length=10, choices=Queue)
+    gpus = models.JSONField(default=list)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["host", "queue"], name="one_worker_row"),)
+
+
+def live_workers() -> models.QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=Now() - SILENCE_LIMIT).order_by("host", "queue")

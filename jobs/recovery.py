@@ -1,0 +1,32 @@
+"""The sweeper: what makes jobs finish although workers die and messages get lost."""
+
+from django.db import transaction
+from django.db.models.functions import Now
+
+from jobs.claims import ready_jobs
+from jobs.dispatch import send
+from jobs.models import SILENCE_LIMIT, Job, LogLine
+
+MAX_ATTEMPTS = 3
+GAVE_UP = (
+    f"The worker stopped {MAX_ATTEMPTS} times while running this job. "
+    "It may be running out of memory, or losing the database."
+)
+
+
+def sweep() -> None:
+    """Safe to call from several processes at once."""
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=Now() - SILENCE_LIMIT)
+    for job in silent:
+        row = silent.filter(pk=job.pk, claim=job.claim)
+        with transaction.atomic():
+            if job.attempts >= MAX_ATTEMPTS:
+                row.update(state=Job.State.FAILED, claim=None, error=GAVE_UP, finished_at=Now())
+            elif row.update(state=Job.State.QUEUED, claim=None, sent_at=Now()):
+                LogLine.objects.create(job=job, text="The worker went silent. Starting again.")
+                send(job)
+
+    unanswered = ready_jobs().filter(sent_at__lt=Now() - SILENCE_LIMIT)
+    for job in unanswered.order_by("pk"):
+        if unanswered.filter(pk=job.pk).update(sent_at=Now()):
+            send(job)

@@ -1,0 +1,26 @@
+"""The kinds of job. Each app registers its own in a `handlers` module."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from jobs.claims import Claim
+from jobs.models import Queue
+
+# A handler does the slow work and returns a `Publish`, which writes the result. That runs in
+# the short transaction that marks the job done, and only if the worker still holds its claim.
+Publish = Callable[[], dict[str, Any]]
+Handler = Callable[..., Publish]
+
+
+@dataclass(frozen=True)
+class JobKind:
+    title: str
+    handler: Handler
+    queue: Queue = Queue.CPU
+
+    def run(self, claim: Claim) -> Publish:
+        return self.handler(claim, **claim.job.params)
+
+
+KINDS: dict[str, JobKind] = {}

@@ -1,0 +1,44 @@
+"""Running one claimed job to its end."""
+
+import contextlib
+import errno
+import logging
+import traceback
+
+from django.db import InterfaceError, OperationalError
+from django.db.models.functions import Now
+
+from common.refusal import Refusal
+from jobs.claims import Claim, ClaimLost
+from jobs.models import Job
+from jobs.registry import KINDS
+
+logger = logging.getLogger(__name__)
+
+
+def run_claimed(claim: Claim) -> None:
+    with contextlib.suppress(ClaimLost), claim.kept_alive():
+        try:
+            publish = KINDS[claim.job.kind].run(claim)
+            with claim.writing():
+                result = publish()
+                claim.update(
+                    state=Job.State.DONE, result=result, progress=1, step="", finished_at=Now()
+                )
+        except ClaimLost:
+            raise
+        except (OperationalError, InterfaceError) as error:
+            # The database is away or busy. Without heartbeats the sweeper starts the job again.
+            logger.error("Job %s lost the database: %s", claim.job.pk, type(error).__name__)
+        except Exception as error:
+            claim.update(state=Job.State.FAILED, error=_cause(claim, error), finished_at=Now())
+
+
+def _cause(claim: Claim, error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Free some space under READROOM_HOME, then retry."
+    # The frames without the message, which may quote a report or an identifier.
+    claim.log("".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
+    return f"Unexpected {type(error).__name__}. The job's log shows where."

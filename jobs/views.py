@@ -1,0 +1,49 @@
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.access import DatasetRequest, requires
+from accounts.models import Role
+from jobs import dispatch
+from jobs.models import Job
+
+
+@requires(Role.ADMIN)
+def job_list(request: DatasetRequest) -> HttpResponse:
+    jobs = request.dataset.jobs.select_related("created_by", "after")
+    page = Paginator(jobs, 30).get_page(request.GET.get("page"))
+    return render(request, "jobs/list.html", {"page": page})
+
+
+@requires(Role.ADMIN)
+def job_page(request: DatasetRequest, job_id: int) -> HttpResponse:
+    return render(request, "jobs/job.html", {"job": _job(request, job_id)})
+
+
+@requires(Role.CURATOR)
+def job_status(request: DatasetRequest, job_id: int) -> HttpResponse:
+    """The progress box that other pages poll. When the job ends, their page reloads."""
+    job = _job(request, job_id)
+    if not job.is_active:
+        return HttpResponseClientRefresh()
+    return render(request, "jobs/status.html", {"job": job})
+
+
+@require_POST
+@requires(Role.ADMIN)
+def cancel_job(request: DatasetRequest, job_id: int) -> HttpResponse:
+    dispatch.cancel(_job(request, job_id), request.user)
+    return redirect("job", request.dataset.slug, job_id)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def retry_job(request: DatasetRequest, job_id: int) -> HttpResponse:
+    dispatch.retry(_job(request, job_id), request.user)
+    return redirect("job", request.dataset.slug, job_id)
+
+
+def _job(request: DatasetRequest, job_id: int) -> Job:
+    return get_object_or_404(request.dataset.jobs, pk=job_id)

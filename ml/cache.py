@@ -1,0 +1,81 @@
+"""Resized images in memory-mapped shards, built once and shared by runs.
+
+A shard is `NAME.pixels`, square 8-bit images back to back, and `NAME.keys.npy`, their keys. The
+keys are written last, so a shard without them is unfinished and ignored.
+"""
+
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+from ml.errors import TrainingError
+from ml.files import replacing
+
+KEY = "S32"  # the start of an image's SHA-256 in hexadecimal; empty for no image
+# Each shard holds a file open while a run lasts, so millions of images must make only hundreds.
+SHARD_IMAGES = 16_384
+CHUNK = 128
+
+Keys = NDArray[np.bytes_]
+
+
+class ImageCache:
+    def __init__(self, root: Path, size: int) -> None:
+        self.folder = root / f"resized-{size}"
+        self.size = size
+        self._open()
+
+    def add_missing(self, keys: Keys, load: Callable[[bytes], PIL.Image.Image]) -> Iterator[float]:
+        """Resize what is not here yet, in parallel. Yields the share done."""
+        missing = np.setdiff1d(keys[keys != b""], self._keys)
+
+        def resized(key: bytes) -> bytes:
+            side = (self.size, self.size)
+            return load(key).resize(side, PIL.Image.Resampling.BILINEAR, reducing_gap=3).tobytes()
+
+        with ThreadPoolExecutor(min(16, os.cpu_count() or 1)) as pool:
+            for first in range(0, len(missing), SHARD_IMAGES):
+                shard, name = missing[first : first + SHARD_IMAGES], uuid.uuid4().hex
+                with replacing(self.folder / f"{name}.pixels") as draft, draft.open("wb") as file:
+                    for start in range(0, len(shard), CHUNK):
+                        yield (first + start) / len(missing)
+                        file.writelines(pool.map(resized, shard[start : start + CHUNK]))
+                with replacing(self.folder / f"{name}.keys.npy") as draft:
+                    np.save(draft, shard)
+        self._open()
+
+    def locate(self, keys: Keys) -> NDArray[np.int64]:
+        """Each key's place for `read`, or -1 for an empty key."""
+        wanted = keys != b""
+        if not np.isin(keys[wanted], self._keys).all():
+            raise TrainingError(f"Images are missing from the cache in {self.folder}.")
+        places = np.full(keys.shape, -1)
+        order = np.argsort(self._keys)
+        places[wanted] = order[np.searchsorted(self._keys, keys[wanted], sorter=order)]
+        return places
+
+    def read(self, places: NDArray[np.int64], into: NDArray[np.uint8]) -> None:
+        for index, place in np.ndenumerate(places):
+            if place < 0:
+                into[index] = 0
+            else:
+                shard = np.searchsorted(self._starts, place, side="right") - 1
+                into[index] = self._shards[shard][place - self._starts[shard]]
+
+    def _open(self) -> None:
+        paths = sorted(self.folder.glob("*.keys.npy"))
+        keys = [np.load(path) for path in paths]
+        self._keys = np.concatenate([np.empty(0, KEY), *keys])
+        self._starts = np.cumsum([0, *map(len, keys)])
+        self._shards = [
+            np.memmap(str(path).removesuffix("keys.npy") + "pixels", np.uint8, "r").reshape(
+                -1, self.size, self.size
+            )
+            for path in paths
+        ]

@@ -1,0 +1,55 @@
+"""Weights and training state as safetensors, so that nothing is ever unpickled."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor, nn, optim
+
+from ml.files import replacing
+
+
+def save_weights(path: Path, net: nn.Module) -> None:
+    _save(path, net.state_dict(), {})
+
+
+def load_weights(path: Path, net: nn.Module) -> None:
+    net.load_state_dict(safetensors.torch.load_file(path))
+
+
+def save_checkpoint(
+    path: Path, net: nn.Module, optimiser: optim.Optimizer, progress: Mapping[str, Any]
+) -> None:
+    tensors = {f"net/{name}": tensor for name, tensor in net.state_dict().items()}
+    for number, moments in optimiser.state_dict()["state"].items():
+        tensors |= {f"{number}/{name}": tensor for name, tensor in moments.items()}
+    _save(path, tensors, {"progress": json.dumps(progress)})
+
+
+def load_checkpoint(path: Path, net: nn.Module, optimiser: optim.Optimizer) -> dict[str, Any]:
+    """Restores both, and returns the progress that was saved with them."""
+    groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    with safetensors.safe_open(path, "pt") as file:
+        progress = json.loads(file.metadata()["progress"])
+        for key in file.keys():  # noqa: SIM118
+            owner, name = key.split("/", 1)
+            groups[owner][name] = file.get_tensor(key)
+    net.load_state_dict(groups.pop("net"))
+    moments = {int(number): state for number, state in groups.items()}
+    optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
+    # Fused Adam needs its moments in the weights' memory layout, which the file does not keep.
+    for weight, state in optimiser.state.items():
+        for name in ("exp_avg", "exp_avg_sq"):
+            state[name] = weight.detach().clone().copy_(state[name])
+    return progress
+
+
+def _save(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str]) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    with replacing(path) as draft:
+        # Written by Python, so that a full disk raises the usual OSError.
+        draft.write_bytes(safetensors.torch.save(plain, metadata))

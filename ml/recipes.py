@@ -1,0 +1,136 @@
+"""Every setting of a run. Importing this needs no torch."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ml.errors import TrainingError
+
+METRICS = ("loss", "auc", "nll", "dice", "pess", "pcss")
+
+
+def _setting(default: Any, meaning: str, allowed: tuple[Any, ...] = ()) -> Any:
+    """`allowed` lists the choices of a text, or the lowest and highest value of a number."""
+    return field(default=default, metadata={"meaning": meaning, "allowed": allowed})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    views: str = _setting("dual", "one encoder per view, or the frontal alone", ("dual", "frontal"))
+    encoder: str = _setting("densenet", "densenet, or the name of a convolutional timm model")
+    weights: str = _setting("scratch", "for timm: scratch, pretrained, or a .safetensors file")
+    growth: int = _setting(12, "DenseNet growth rate", (1, 128))
+    blocks: tuple[int, ...] = _setting((2, 2, 3, 3), "layers in each dense block", (1, 64))
+    last_transition: bool = _setting(False, "a transition after the last dense block too")
+    head: str = _setting("independent", "how labels are predicted", ("independent", "lstm"))
+    lstm_size: int = _setting(100, "LSTM state size", (1, 2048))
+    state_hidden: int = _setting(128, "hidden layer of the LSTM's initial-state nets", (1, 8192))
+    label_order: str = _setting(
+        "rare-first", "the LSTM's order", ("rare-first", "common-first", "alphabetical")
+    )
+    marginal_samples: int = _setting(64, "sampled prefixes behind each LSTM marginal", (1, 4096))
+
+    image_size: int = _setting(136, "side to which images are resized", (32, 2048))
+    crop_size: int = _setting(128, "side of the patch that the network sees", (32, 2048))
+    stretch: float = _setting(0.0, "each axis is scaled by up to this share", (0, 0.5))
+    zoom: float = _setting(0.0, "both axes together are scaled by up to this share", (0, 0.5))
+    rotation: float = _setting(0.0, "largest rotation, in degrees", (0, 180))
+    shift: float = _setting(0.0, "largest shift beyond the random crop, in pixels", (0, 512))
+    flip: bool = _setting(False, "mirror half of the images")
+    frontal_noise: float = _setting(0.0, "share of frontals replaced by noise (dual only)", (0, 1))
+
+    batch_size: int = _setting(32, "exams in a batch, over all GPUs", (2, 4096))
+    abnormal_share: float = _setting(
+        0.0, "abnormal share of a batch; 0 takes them as they come", (0, 1)
+    )
+    epochs: int = _setting(10, "most epochs", (1, 100_000))
+    epoch_batches: int = _setting(0, "batches between validations; 0 is one pass", (0, 1_000_000))
+    one_pass_at_most: bool = _setting(False, "shorten an epoch to one pass over a small dataset")
+    loss: str = _setting(
+        "plain", "cross-entropy, or Wang et al.'s weighting", ("plain", "weighted")
+    )
+    learning_rate: float = _setting(0.001, "Adam's first or peak rate", (1e-8, 1e6))
+    adam_epsilon: float = _setting(1e-8, "Adam's epsilon", (1e-12, 1))
+    weight_decay: float = _setting(0.0, "decoupled weight decay", (0, 1))
+    schedule: str = _setting("one-cycle", "how the rate changes", ("one-cycle", "plateau"))
+    plateau_epochs: int = _setting(1, "epochs without a better loss before a cut", (1, 100_000))
+    plateau_factor: float = _setting(0.9, "what a cut multiplies the rate by", (0.01, 1))
+    early_stop: int = _setting(
+        0, "updates without improvement that end the run; 0: never", (0, 10**9)
+    )
+    keep_best: tuple[str, ...] = _setting(
+        ("loss",), "validation metrics to keep a checkpoint for; the first is the model", METRICS
+    )
+
+    validation_sample: int = _setting(
+        0, "random validation exams; with no top-up, 0 is all", (0, 10**9)
+    )
+    validation_positives: int = _setting(0, "top up to this many of each finding", (0, 10**9))
+    test_sample: int = _setting(0, "random test exams; with no top-up, 0 is all", (0, 10**9))
+    test_positives: int = _setting(0, "top up to this many of each finding", (0, 10**9))
+    seed: int = _setting(0, "seeds weights, batches and augmentation", (0, 2**31))
+    compile: bool = _setting(False, "use torch.compile")
+
+    def __post_init__(self) -> None:
+        for setting in dataclasses.fields(self):
+            _check(setting.name, getattr(self, setting.name), setting.metadata["allowed"])
+        if self.crop_size > self.image_size:
+            raise TrainingError("crop_size cannot be larger than image_size.")
+        if self.encoder == "densenet":
+            smallest = 2 ** (len(self.blocks) + self.last_transition + 1)
+            if self.crop_size < smallest:
+                raise TrainingError(f"These blocks need a crop_size of at least {smallest}.")
+            if self.weights != "scratch":
+                raise TrainingError("For pretrained weights name a timm encoder, like densenet121.")
+        elif not self.weights.endswith(".safetensors"):
+            _check("weights", self.weights, ("scratch", "pretrained", "a .safetensors file"))
+
+    @property
+    def view_count(self) -> int:
+        return 2 if self.views == "dual" else 1
+
+    def with_settings(self, typed: Mapping[str, str]) -> "Recipe":
+        """This recipe with settings as a person types them: {"blocks": "2,2,3"}."""
+        current = dataclasses.asdict(self)
+        changes = {}
+        for key, text in typed.items():
+            name = key.strip().lower().replace("-", "_")
+            if name not in current:
+                raise TrainingError(
+                    f"There is no setting {key!r}. Choose from: {', '.join(current)}."
+                )
+            changes[name] = _parse(name, text.strip(), current[name])
+        return dataclasses.replace(self, **changes)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Recipe":
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in stored.items()
+        }
+        return cls(**values)
+
+
+def _parse(name: str, text: str, current: Any) -> Any:
+    try:
+        if isinstance(current, tuple):
+            return tuple(_parse(name, part.strip(), current[0]) for part in text.split(","))
+        if isinstance(current, bool):
+            return {"true": True, "yes": True, "false": False, "no": False}[text.lower()]
+        return type(current)(text)
+    except (ValueError, KeyError):
+        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[type(current)]
+        raise TrainingError(f"{name} takes {wanted}, not {text!r}.") from None
+
+
+def _check(name: str, value: Any, allowed: tuple[Any, ...]) -> None:
+    if isinstance(value, tuple):
+        for part in value:
+            _check(name, part, allowed)
+    elif isinstance(value, str):
+        if allowed and value not in allowed:
+            raise TrainingError(f"{name} cannot be {value!r}. Choose from: {', '.join(allowed)}.")
+    elif allowed and not (math.isfinite(value) and allowed[0] <= value <= allowed[1]):
+        raise TrainingError(f"{name} must be from {allowed[0]:g} to {allowed[1]:g}, not {value}.")

@@ -1,0 +1,82 @@
+"""The two things that `python -m ml` does. Each reports through `emit`."""
+
+import os
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import distributed
+from torch.utils.tensorboard import SummaryWriter
+
+from ml.cache import ImageCache
+from ml.calibration import Calibration
+from ml.checkpoints import load_weights
+from ml.files import replacing
+from ml.finish import finish_run
+from ml.loading import Loader
+from ml.manifest import Manifest
+from ml.nets import Net, best_device
+from ml.predict import heat_maps, score_exams
+from ml.recipes import Recipe
+from ml.run_folder import RunFolder
+from ml.train import Event, Trainer
+
+Emit = Callable[[Event], None]
+
+
+def train(folder: RunFolder, cache: Path, emit: Emit) -> None:
+    device = best_device()
+    if device.type == "cuda":
+        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+        device = torch.device("cuda", torch.cuda.current_device())
+        torch.backends.cudnn.benchmark = True
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        # The others wait while the first process validates.
+        backend = "nccl" if device.type == "cuda" else "gloo"
+        distributed.init_process_group(backend, timeout=timedelta(hours=2))
+    recipe = folder.read_recipe()
+    trainer = Trainer(recipe, _loader(folder.manifest, cache, recipe, device))
+    board = SummaryWriter(str(folder.events)) if trainer.rank == 0 else None
+    for event in trainer.fit(folder):
+        if board:
+            emit(event)
+            if event["event"] == "epoch":
+                _write_events(board, event)
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
+    if board:
+        board.close()
+        finish_run(trainer, folder, lambda share: emit({"event": "scoring", "share": share}))
+
+
+def predict(folder: RunFolder, exams: Path, cache: Path, out: Path, heat: bool, emit: Emit) -> None:
+    model = folder.read_model()
+    recipe, device = Recipe.from_json(model["recipe"]), best_device()
+    net = Net(recipe, model["order"], initialise=False)
+    load_weights(folder.weights, net)
+    net, loader = net.placed(device), _loader(exams, cache, recipe, device)
+    rows = np.arange(len(loader.places))
+    scores = score_exams(
+        net, recipe, loader, rows, lambda share: emit({"event": "scoring", "share": share})
+    )
+    arrays = {"probabilities": Calibration(**model["calibration"]).apply(scores.marginals)}
+    if heat:
+        arrays["heat"] = heat_maps(net, recipe, loader, rows)
+    with replacing(out) as draft:
+        np.savez(draft, allow_pickle=False, **arrays)
+
+
+def _loader(manifest: Path, cache: Path, recipe: Recipe, device: torch.device) -> Loader:
+    images = ImageCache(cache, recipe.image_size)
+    return Loader(Manifest.load(manifest), images, recipe.view_count, device)
+
+
+def _write_events(board: SummaryWriter, epoch: Event) -> None:
+    for name in ("loss", "learning_rate", "exams_per_second"):
+        board.add_scalar(f"train/{name}", epoch[name], epoch["epoch"])
+    for name, value in epoch["validation"].items():
+        if value is not None:
+            board.add_scalar(f"validation/{name}", value, epoch["epoch"])
+    board.flush()

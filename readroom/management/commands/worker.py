@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from common.commands import prepare_database
+from readroom.supervisor import SLOTS, stop_on_signals, supervise
+
+
+class Command(BaseCommand):
+    help = "Run workers without the site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--queues", nargs="+", default=list(SLOTS), metavar="QUEUE", help="cpu, gpu or both"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        queues = sorted(set(",".join(options["queues"]).split(",")))
+        if not SLOTS.keys() >= set(queues):
+            raise CommandError(f"Choose queues from: {', '.join(SLOTS)}.")
+        prepare_database()
+        stop = stop_on_signals()
+        print(f"Working on: {', '.join(queues)} (Ctrl-C stops it).", flush=True)
+        supervise(queues, stop)

@@ -1,0 +1,151 @@
+"""Django's settings. What a site may change comes from the environment: docs/deployment.md."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from readroom.home import prepare_home, stored_key
+
+READROOM_HOME = prepare_home()
+READROOM_IMPORT_DIR = Path(
+    os.environ.get("READROOM_IMPORT_DIR") or READROOM_HOME / "import"
+).resolve()
+READROOM_URL = os.environ.get("READROOM_URL", "").rstrip("/")
+READROOM_PSEUDONYM_KEY = stored_key(READROOM_HOME / "pseudonym.key")
+SECRET_KEY = stored_key(READROOM_HOME / "secret.key")
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if READROOM_URL:
+    ALLOWED_HOSTS.append(urlsplit(READROOM_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [READROOM_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = READROOM_URL.startswith("https:")
+
+INSTALLED_APPS = [
+    "readroom",
+    "catalog",
+    "review",
+    "training",
+    "curation",
+    "corpus",
+    "jobs",
+    "accounts",
+    "common",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "common.middleware.SecurityHeaders",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "common.middleware.ShowRefusals",
+]
+ROOT_URLCONF = "readroom.urls"
+
+# A wheel carries templates and static files inside this package; a checkout has them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "common.templatetags.figures",
+                "common.templatetags.navigation",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+DATABASES: dict[str, Any]
+if os.environ.get("DATABASE_URL"):
+    DATABASES = {"default": dj_database_url.config(conn_max_age=60, conn_health_checks=True)}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": READROOM_HOME / "readroom.sqlite3",
+            "CONN_MAX_AGE": 60,
+            "OPTIONS": {
+                # A deferred transaction that turns into a write fails at once instead of waiting.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+BROKER_FILE = None if os.environ.get("REDIS_URL") else READROOM_HOME / "broker.sqlite3"
+CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{BROKER_FILE}"
+# Sending happens inside requests, so a broker that is down must fail fast. The sweeper resends.
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {} if BROKER_FILE else {"socket_connect_timeout": 1, "max_retries": 0}
+)
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+SESSION_COOKIE_AGE = 7 * 24 * 3600
+
+USE_I18N = False
+TIME_ZONE = os.environ.get("TZ") or "UTC"
+DATETIME_FORMAT = "Y-m-d H:i"
+DATE_FORMAT = "Y-m-d"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        # It warns about odd header values by quoting them, and those may identify a patient.
+        "pydicom": {"level": "CRITICAL"},
+    },
+}

@@ -1,0 +1,81 @@
+"""The job that draws a draft's cases and fixes what the report and the model say of them."""
+
+from typing import Any
+
+import numpy as np
+
+from common.refusal import Refusal
+from corpus.images import cache_for_viewer, first_images
+from corpus.models import Image, Report
+from curation.searches import exams_with
+from jobs.claims import Claim
+from jobs.registry import Publish
+from review.model_opinions import model_opinions
+from review.models import Case, Opinion, Study
+from review.sampling import Candidate, draw_pools
+
+
+def draw_cases(claim: Claim, study_id: int) -> Publish:
+    study = Study.objects.filter(pk=study_id, job=claim.job, state=Study.State.DRAFT).first()
+    if study is None:
+        raise Refusal("The study has changed since this draw was asked for.")
+    claim.progress("Drawing cases")
+    in_split = study.dataset.exams.filter(patient__split=study.split)
+    with_frontal = in_split.filter(images__view=Image.View.FRONTAL).distinct()
+    candidates = [Candidate(*row) for row in with_frontal.values_list("pk", "patient", "source_id")]
+    hits = {question: exams_with(question.search.hits.all()) for question in study.questions.all()}
+    pools = draw_pools(study, candidates, list(hits.values()))
+
+    images = first_images(in_split.filter(pk__in=pools))
+    # In the order of the exams, so that a case's number says nothing about its pool.
+    cases = [
+        Case(study=study, exam_id=exam, pool=pools[exam], **images[exam]) for exam in sorted(pools)
+    ]
+    reported = set(Report.objects.filter(exam__in=pools).values_list("exam", flat=True))
+    counted = {case.exam_id for case in cases if case.pool != Case.Pool.PRACTICE}
+    shares = {question: len(found & counted) / len(counted) for question, found in hits.items()}
+    by_model = (
+        model_opinions(claim, study, study.run, cases, shares, study.is_aided) if study.run else {}
+    )
+
+    opinions = []
+    for question, found in hits.items():
+        model = by_model.get(question)
+        question.threshold, question.threshold_basis = (
+            (model.threshold, model.basis) if model else (None, "")
+        )
+        for row, case in enumerate(cases):
+            opinion = Opinion(case=case, question=question)
+            opinion.report = case.exam_id in found if case.exam_id in reported else None
+            if model:
+                opinion.score = float(model.scores[row])
+                opinion.heat = [] if model.heat is None else _shown_heat(model.heat[row])
+            opinions.append(opinion)
+    for number, own in enumerate(images.values()):
+        claim.progress("Preparing images", number / len(images))
+        for image in own.values():
+            cache_for_viewer(image)
+    flow = {
+        "in_split": in_split.count(),
+        "with_frontal": len(candidates),
+        "found": len(set().union(*hits.values()) & {candidate.exam for candidate in candidates}),
+    }
+
+    def publish() -> dict[str, Any]:
+        if not Study.objects.filter(pk=study_id, job=claim.job, state=Study.State.DRAFT).update(
+            flow=flow
+        ):
+            raise Refusal("The study changed while its cases were being drawn.")
+        study.cases.all().delete()
+        Case.objects.bulk_create(cases)
+        Opinion.objects.bulk_create(opinions)
+        study.questions.bulk_update(hits, ["threshold", "threshold_basis"])
+        return {}
+
+    return publish
+
+
+def _shown_heat(maps: np.ndarray) -> list[Any]:
+    """From 0 to 1 over both views: how far each place speaks for the finding, beyond the average."""
+    above = np.maximum(maps - maps.mean(axis=(1, 2), keepdims=True), 0).astype(float)
+    return (above / (above.max() or 1)).round(2).tolist()

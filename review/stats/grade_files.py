@@ -1,0 +1,133 @@
+"""Grades and ratings that were collected elsewhere, as tables."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from common.refusal import Refusal
+from corpus.formats.tables import Table
+from review.stats.agreement import describe_finding
+from review.stats.mrmc import analyse_mrmc
+
+YES = {"1", "1.0", "1,0", "yes", "y", "true", "present", "positive"}
+NO = {"0", "0.0", "0,0", "no", "n", "false", "absent", "negative"}
+NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "cannot assess"}
+MAX_READERS = 200
+MAX_CELLS = 20_000_000
+
+
+class Names:
+    """Numbers the names in one column. Letter case does not make another name."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+        self.written: list[str] = []
+
+    def number(self, name: str) -> int:
+        if name.casefold() not in self.numbers:
+            self.numbers[name.casefold()] = len(self.written)
+            self.written.append(name)
+        return self.numbers[name.casefold()]
+
+
+def read_answer(where: str, cell: str) -> float:
+    word = cell.casefold()
+    if word not in YES | NO | NOTHING:
+        raise Refusal(f"{where}: {cell[:40]!r} is not 1, 0 or empty.")
+    return math.nan if word in NOTHING else float(word in YES)
+
+
+def complete_rows(
+    path: Path, naming: Sequence[str], values: Sequence[str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row with its place. A statistic must not rest on part of a file, so a bad row ends it."""
+    fields = [*naming, *values]
+    table = Table(path, {field: [f"{field} id"] for field in fields}, required=fields)
+    empty = True
+    for row in table:
+        missing = [field for field in naming if not row.cells[field]]
+        if row.problem or missing:
+            raise Refusal(f"{table.where(row)}: {row.problem or f'the {missing[0]} is empty'}.")
+        empty = False
+        yield table.where(row), row.cells
+    if empty:
+        raise Refusal(f"{path.name} has a header and no rows.")
+
+
+def agreement_of_file(path: Path, model: str = "", report: str = "") -> dict[str, dict[str, Any]]:
+    cases, people, findings = Names(), Names(), Names()
+    answers: dict[int, dict[tuple[int, int], float]] = {}
+    for where, cells in complete_rows(path, ["case", "reader", "finding"], ["answer"]):
+        own = answers.setdefault(findings.number(cells["finding"]), {})
+        place = cases.number(cells["case"]), people.number(cells["reader"])
+        _put_once(own, place, read_answer(where, cells["answer"]), where)
+    for name in filter(None, (model, report)):
+        if name.casefold() not in people.numbers:
+            raise Refusal(
+                f"{path.name} has no reader {name!r}. It has: {', '.join(people.written[:20])}."
+            )
+    special = [people.numbers.get(name.casefold()) for name in (model, report)]
+    if not 2 <= len(set(people.numbers.values()) - set(special)) <= MAX_READERS:
+        raise Refusal(
+            f"Agreement needs from 2 to {MAX_READERS} readers, beside the model and the report."
+        )
+
+    results = {}
+    for finding, own in answers.items():
+        rows, columns = np.array(list(own)).T
+        distinct, rows = np.unique(rows, return_inverse=True)
+        matrix = _empty(len(distinct), len(people.written))
+        matrix[rows, columns] = list(own.values())
+        readers = sorted(set(columns.tolist()) - set(special), key=people.written.__getitem__)
+        model_answers, report_answers = (None if n is None else matrix[:, n] for n in special)
+        names = [people.written[reader] for reader in readers]
+        results[findings.written[finding]] = describe_finding(
+            names, matrix[:, readers], model_answers, report_answers
+        )
+    return dict(sorted(results.items()))
+
+
+def mrmc_of_file(path: Path, covariance: str) -> dict[str, Any]:
+    """A case counts if every reader rated it under every treatment."""
+    treatments, readers, cases = Names(), Names(), Names()
+    ratings: dict[tuple[int, int, int], float] = {}
+    truths: dict[int, float] = {}
+    for where, cells in complete_rows(path, ["reader", "treatment", "case", "truth"], ["rating"]):
+        case, truth = cases.number(cells["case"]), read_answer(where, cells["truth"])
+        if truths.setdefault(case, truth) != truth:
+            raise Refusal(f"{where}: each case needs one truth, 1 or 0, in all its rows.")
+        place = treatments.number(cells["treatment"]), readers.number(cells["reader"]), case
+        _put_once(ratings, place, _read_rating(where, cells["rating"]), where)
+    if len(readers.written) * len(treatments.written) > 2 * MAX_READERS:
+        raise Refusal(f"Readers times treatments is over {2 * MAX_READERS}, the limit.")
+    cube = _empty(len(treatments.written), len(readers.written), len(cases.written))
+    cube[tuple(np.array(list(ratings)).T)] = list(ratings.values())
+    order = np.argsort([name.casefold() for name in treatments.written])
+    complete = ~np.isnan(cube).any(axis=(0, 1))
+    truth_of_cases = np.array(list(truths.values())) == 1
+    return analyse_mrmc(cube[order][:, :, complete], truth_of_cases[complete], covariance) | {
+        "treatments": [treatments.written[number] for number in order],
+        "readers": readers.written,
+        "cases_left_out": int((~complete).sum()),
+    }
+
+
+def _empty(*shape: int) -> np.ndarray:
+    if math.prod(shape) > MAX_CELLS:
+        raise Refusal(f"Cases times readers is over {MAX_CELLS:,}, the limit.")
+    return np.full(shape, np.nan)
+
+
+def _put_once(values: dict[Any, float], place: Any, value: float, where: str) -> None:
+    if not np.array_equal(values.setdefault(place, value), value, equal_nan=True):
+        raise Refusal(f"{where}: an earlier row gives this reader another answer on the same case.")
+
+
+def _read_rating(where: str, cell: str) -> float:
+    try:
+        return math.nan if cell.casefold() in NOTHING else float(cell.replace(",", "."))
+    except ValueError:
+        raise Refusal(f"{where}: the rating {cell[:40]!r} is not a number.") from None

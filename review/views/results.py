@@ -1,0 +1,157 @@
+"""Tables, figures and exports: of one closed study, of all, or of an uploaded file."""
+
+import platform
+import uuid
+from importlib import metadata
+
+from django.conf import settings
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import DatasetRequest, requires
+from accounts.audit import audit
+from accounts.models import Role
+from common.forms import id_in, ids_in
+from common.refusal import Refusal
+from common.spreadsheets import csv_download
+from common.uploads import on_disk, save_upload
+from corpus.embargoes import withheld_splits
+from jobs.dispatch import create_job, send
+from review import charts, references, studies, tables
+from review.analysis import ANALYSE_FILE
+from review.forms import GradeFileForm, ReferenceForm, finished_runs
+from review.models import Study
+from review.views.design import study_context, unblinded_study
+
+
+def _closed_study(request: DatasetRequest, study_id: int) -> Study:
+    study = unblinded_study(request, study_id)
+    if study.state != Study.State.CLOSED:
+        raise Refusal("A study has results once it is closed.")
+    return study
+
+
+def _results(
+    request: DatasetRequest, study_id: int | None = None, job_id: int | None = None
+) -> list[tables.Result]:
+    if job_id:
+        return get_object_or_404(request.dataset.jobs, pk=job_id, kind=ANALYSE_FILE).result.get(
+            "agreement", []
+        )
+    if study_id:
+        return tables.results_of([_closed_study(request, study_id)])
+    closed = request.dataset.studies.filter(state=Study.State.CLOSED)
+    return tables.results_of(
+        list(closed.exclude(split__in=withheld_splits(request.user, request.dataset)))
+    )
+
+
+@requires(Role.ADMIN)
+def agreement_page(request: DatasetRequest) -> HttpResponse:
+    dataset = request.dataset
+    form = GradeFileForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        path = save_upload(
+            form.cleaned_data.pop("file"), settings.READROOM_HOME / "uploads" / uuid.uuid4().hex
+        )
+        stored = str(path.relative_to(settings.READROOM_HOME))
+        job = send(
+            create_job(ANALYSE_FILE, dataset, request.user, path=stored, **form.cleaned_data)
+        )
+        return redirect("file-results", dataset.slug, job.pk)
+    context = {
+        "form": form,
+        "files": dataset.jobs.filter(kind=ANALYSE_FILE)[:20],
+        "withheld": withheld_splits(request.user, dataset),
+        "name_studies": True,
+    }
+    return render(
+        request, "review/agreement.html", context | tables.tables_context(_results(request))
+    )
+
+
+@requires(Role.ADMIN)
+def study_results(request: DatasetRequest, study_id: int) -> HttpResponse:
+    study = _closed_study(request, study_id)
+    compared = [study.run_id, *study.post_hoc_runs.values_list("pk", flat=True)]
+    versions = {name: metadata.version(name) for name in ("readroom", "numpy", "scipy")}
+    context = {
+        "reference_form": ReferenceForm(),
+        "other_runs": [run for run in finished_runs(request.dataset) if run.pk not in compared],
+        "versions": versions | {"python": platform.python_version()},
+        **study_context(study),
+        **tables.tables_context(tables.results_of([study])),
+    }
+    return render(request, "review/results.html", context)
+
+
+@requires(Role.ADMIN)
+def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(request.dataset.jobs, pk=job_id, kind=ANALYSE_FILE)
+    context = {"job": job, **tables.tables_context(job.result.get("agreement", []))}
+    return render(request, "review/file_results.html", context)
+
+
+@requires(Role.ADMIN)
+def table_csv(request: DatasetRequest, table: str, **which: int) -> HttpResponseBase:
+    if table not in tables.COLUMNS:
+        raise Http404
+    return csv_download(f"{table}.csv", tables.table_rows(_results(request, **which), table))
+
+
+@requires(Role.ADMIN)
+def forest_plot(request: DatasetRequest, **which: int) -> HttpResponse:
+    return charts.forest_plot(_results(request, **which), name_studies=not which)
+
+
+@requires(Role.ADMIN)
+def readers_on_roc(request: DatasetRequest, study_id: int, number: int) -> HttpResponse:
+    results = _results(request, study_id)
+    if number >= len(results):
+        raise Http404
+    return charts.readers_on_roc(results[number])
+
+
+@requires(Role.ADMIN)
+def grades_csv(request: DatasetRequest, study_id: int) -> HttpResponseBase:
+    study = unblinded_study(request, study_id)
+    audit(request.user, request.dataset, "grades exported", study=study.pk)
+    return csv_download(f"study-{study.pk}-grades.csv", tables.grade_rows(study))
+
+
+@require_POST
+@requires(Role.ADMIN)
+def upload_reference(request: DatasetRequest, study_id: int) -> HttpResponse:
+    study, form = _closed_study(request, study_id), ReferenceForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise Refusal(str(form.errors["file"][0]))
+    with on_disk(form.cleaned_data["file"]) as path:
+        references.upload_reference(study, request.user, path)
+    return redirect("study-results", request.dataset.slug, study.pk)
+
+
+@requires(Role.ADMIN)
+def adjudicate(request: DatasetRequest, study_id: int) -> HttpResponse:
+    study = _closed_study(request, study_id)
+    disputed = [
+        (o, grades)
+        for o, grades, unanimous in references.readers_answers(study)
+        if unanimous is None
+    ]
+    if request.method != "POST":
+        return render(request, "review/adjudicate.html", {"study": study, "disputed": disputed})
+    choices = {opinion.pk: ids_in(request.POST, f"truth-{opinion.pk}") for opinion, _ in disputed}
+    references.adjudicate(
+        study, request.user, {pk: bool(own[0]) for pk, own in choices.items() if own}
+    )
+    return redirect("study-results", request.dataset.slug, study.pk)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def compare_run(request: DatasetRequest, study_id: int) -> HttpResponse:
+    study = _closed_study(request, study_id)
+    run = get_object_or_404(finished_runs(request.dataset), pk=id_in(request.POST, "run"))
+    studies.compare_run(study, request.user, run)
+    return redirect("study-results", request.dataset.slug, study.pk)

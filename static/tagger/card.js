@@ -1,0 +1,79 @@
+import { byId, element } from "../dom.js";
+
+const marked = (pieces) => pieces.map(([text, mark]) => (mark ? element("mark", mark, text) : text));
+const reports = (count) => `${count.toLocaleString("en")} report${count === 1 ? "" : "s"}`;
+
+/** The sentence on screen, with what the tagger has changed so far. */
+export class Card {
+  struck = new Set();
+  cursor = -1;
+
+  constructor(data, names) {
+    Object.assign(this, { data, names, edited: false });
+    this.kind = data.proposal?.kind ?? "";
+    this.findings = { ...data.proposal?.findings };
+  }
+
+  get everySentence() {
+    return [this.data.id, ...this.data.family.map(({ id }) => id)];
+  }
+
+  get sentences() {
+    return this.everySentence.filter((id) => !this.struck.has(id));
+  }
+
+  get text() {
+    return this.data.pieces.map(([text]) => text).join("");
+  }
+
+  /** Without a certainty, the finding is removed. */
+  setFinding(key, certainty) {
+    delete this.findings[key];
+    if (certainty) this.findings[key] = certainty;
+    this.kind = Object.keys(this.findings).length ? "positive" : "";
+    this.edited = true;
+    this.draw();
+  }
+
+  moveCursor(step) {
+    this.cursor = Math.max(-1, Math.min(this.data.family.length - 1, this.cursor + step));
+    this.draw();
+  }
+
+  strike(index = this.cursor) {
+    const member = this.data.family[index];
+    if (member && !this.struck.delete(member.id)) this.struck.add(member.id);
+    this.draw();
+  }
+
+  nameOf(key, certainty) {
+    return (this.names[key] ?? key) + (certainty === "uncertain" ? "?" : "");
+  }
+
+  draw() {
+    const { data } = this;
+    const similar = data.family.length ? ` · ${data.family.length} alike, tagged with it unless struck out` : "";
+    byId("count").textContent = [`In ${reports(data.reports)}${similar}`, ...data.opinions].join(" · ");
+    byId("sentence").replaceChildren(...marked(data.pieces));
+    byId("family").replaceChildren(...data.family.map((member, index) => this.#memberRow(member, index)));
+    byId("proposer").textContent = !this.kind ? "No suggestion: type a finding, or press 1, 2 or 3" : this.edited ? "Your tag" : data.proposer;
+    const chips = Object.entries(this.findings).map(([key, certainty]) => {
+      const chip = element("button", "pill positive", this.nameOf(key, certainty));
+      chip.onmousedown = (event) => event.preventDefault();
+      chip.onclick = () => this.setFinding(key, certainty === "present" && "uncertain");
+      return chip;
+    });
+    const kind = this.kind && !chips.length ? [element("span", `pill ${this.kind}`, this.kind)] : [];
+    byId("chips").replaceChildren(...chips, ...kind);
+    byId("contexts").replaceChildren(...data.contexts.map((pieces) => element("p", "card", ...marked(pieces))));
+  }
+
+  #memberRow(member, index) {
+    const count = element("span", "muted small nowrap", reports(member.reports));
+    const row = element("li", "", element("span", "", ...marked(member.pieces)), count);
+    row.classList.toggle("current", index === this.cursor);
+    row.classList.toggle("struck", this.struck.has(member.id));
+    row.onclick = () => this.strike(index);
+    return row;
+  }
+}

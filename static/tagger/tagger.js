@@ -1,0 +1,127 @@
+import { bindKeyButtons, byId, showProblem } from "../dom.js";
+import { Outbox, newKey, post } from "../outbox.js";
+import { Stopwatch } from "../stopwatch.js";
+import { Card } from "./card.js";
+import { Typeahead } from "./typeahead.js";
+
+const AHEAD = 4;
+const RENEW_LEASES_MS = 5 * 60_000;
+
+const { selection, findings } = JSON.parse(byId("setup").textContent);
+const page = byId("tagger").dataset;
+const names = Object.fromEntries(findings.map(({ key, name }) => [key, name]));
+const stopwatch = new Stopwatch();
+const typeahead = new Typeahead(byId("typed"), byId("matches"), findings, (key, certainty) => {
+  showProblem();
+  cards[0]?.setFinding(key, certainty);
+});
+const outbox = new Outbox(page.decide, page.user, byId("saving"), (_, cause) => {
+  byId("last").textContent = "";
+  alert(`A decision was not saved: ${cause}`);
+});
+
+const cards = [];
+const history = [];
+const passed = [];
+let fetching = false;
+
+async function fetchCards(count = AHEAD) {
+  if (fetching) return;
+  fetching = true;
+  try {
+    const unsaved = outbox.pending.flatMap(({ sentences }) => sentences ?? []);
+    const held = [...cards.flatMap((card) => card.everySentence), ...unsaved, ...passed.slice(-50)].slice(0, 200);
+    const answer = await post(page.next, { selection, held, count });
+    const wasEmpty = !cards.length;
+    cards.push(...answer.cards.map((data) => new Card(data, names)));
+    byId("covered").textContent = `${answer.covered.toLocaleString("en")} of ${answer.reports.toLocaleString("en")} reports covered`;
+    if (wasEmpty) show("Nothing is left in this queue. Choose another, or build a label set.");
+  } catch (error) {
+    if (!cards.length) show(`Sentences cannot be loaded (${error.message}). Retrying…`);
+    setTimeout(() => fetchCards(), 2000);
+  }
+  fetching = false;
+}
+
+function show(otherwise = "Loading sentences…") {
+  byId("card").hidden = byId("contexts").hidden = !cards.length;
+  byId("finished").hidden = cards.length > 0;
+  byId("finished").textContent = otherwise;
+  typeahead.close();
+  showProblem();
+  cards[0]?.draw();
+  byId("typed").focus({ preventScroll: true });
+  stopwatch.lap();
+}
+
+function finish(action, decision, summary) {
+  const card = cards.shift();
+  const key = newKey();
+  outbox.add({ action, key, sentences: card.sentences, selection, seconds: stopwatch.lap(), ...decision });
+  history.push({ card, key, action });
+  // In "skipped", the server would serve them again at once.
+  if (action === "skip") passed.push(...card.sentences);
+  byId("last").textContent = `Last: ${summary} · ${card.text.slice(0, 110)}`;
+  show();
+  if (page.return) outbox.drained().then(() => location.assign(page.return));
+  else if (cards.length < AHEAD) fetchCards();
+}
+
+function tag(kind, chosen = {}) {
+  const named = Object.entries(chosen).map((each) => cards[0].nameOf(...each));
+  finish("tag", { kind, findings: chosen }, named.join(", ") || kind);
+}
+
+function accept() {
+  const [card] = cards;
+  if (card.kind) tag(card.kind, card.findings);
+  else showProblem("There is nothing to accept. Type a finding, or press 1, 2 or 3.");
+}
+
+function undo() {
+  const last = history.pop();
+  if (!last) return showProblem("There is nothing to undo here. Older tags can be changed under Sentences.");
+  if (last.action === "tag") outbox.add({ action: "undo", key: newKey(), undoes: last.key });
+  // Members that were struck out may have come again on their own.
+  const returning = new Set(last.card.everySentence);
+  cards.splice(0, cards.length, last.card, ...cards.filter((card) => !card.everySentence.some((id) => returning.has(id))));
+  byId("last").textContent = "Undone.";
+  show();
+}
+
+const ON_CARD = {
+  Enter: accept,
+  1: () => tag("negative"),
+  2: () => tag("neutral"),
+  3: () => tag("ambiguous"),
+  ArrowRight: () => finish("skip", {}, "skipped"),
+  ArrowDown: () => cards[0].moveCursor(1),
+  ArrowUp: () => cards[0].moveCursor(-1),
+  " ": () => cards[0].strike(),
+  Backspace: () => cards[0].setFinding(Object.keys(cards[0].findings).at(-1)),
+  "/": () => typeahead.open(),
+};
+const ALWAYS = { ArrowLeft: undo, "?": () => byId("help").showModal() };
+const WHILE_TYPING = {
+  Enter: () => typeahead.choose(),
+  Escape: () => typeahead.close(),
+  ArrowDown: () => typeahead.move(1),
+  ArrowUp: () => typeahead.move(-1),
+};
+
+const commandFor = (key) => ALWAYS[key] ?? (cards.length ? ON_CARD[key] : undefined);
+
+document.addEventListener("keydown", (event) => {
+  const elsewhere = event.target !== byId("typed") && event.target.closest("input, select, button, a, dialog");
+  if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+  const command = typeahead.isOpen ? WHILE_TYPING[event.key] : commandFor(event.key);
+  if (!command) return event.key.length === 1 && byId("typed").focus();
+  event.preventDefault();
+  // A held key must not decide sentences that no one has read.
+  if (!event.repeat || ["ArrowDown", "ArrowUp"].includes(event.key)) command();
+});
+bindKeyButtons((key) => commandFor(key)?.());
+
+setInterval(() => cards.length && fetchCards(0), RENEW_LEASES_MS);
+outbox.flush();
+fetchCards();

@@ -1,0 +1,230 @@
+import { element } from "../dom.js";
+import { heatPicture, sample, shade } from "./render.js";
+
+// Name, shift of the level towards white, and width: both as shares of the file's own window.
+const PRESETS = [
+  ["as stored", 0, 1],
+  ["lungs", -0.15, 0.65],
+  ["mediastinum", 0.22, 0.55],
+  ["bone", 0.1, 0.7],
+  ["wide", 0, 1.5],
+];
+
+/** One image with PACS habits. Coordinates are the canvas's, in device pixels. */
+export class Pane {
+  image = null;
+  measuring = false;
+  #preview = null;
+  #heat = null;
+  #moved = true;
+  #frame = 0;
+
+  constructor(root) {
+    this.root = root;
+    this.canvas = element("canvas");
+    Object.assign(this.canvas, { role: "img", ariaLabel: `The ${root.dataset.name} image` });
+    this.context = this.canvas.getContext("2d", { alpha: false });
+    this.caption = element("p");
+    this.notice = element("p", "notice");
+    root.append(this.canvas, this.caption, this.notice);
+    new ResizeObserver(() => this.#resize()).observe(root);
+    root.addEventListener("contextmenu", (event) => event.preventDefault());
+    root.addEventListener("pointerdown", (event) => this.#drag(event));
+    root.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    this.reset();
+  }
+
+  show(image, notice = "") {
+    this.image = image;
+    this.#preview = this.#heat = null;
+    this.notice.textContent = notice;
+    this.reset();
+  }
+
+  showPreview(bitmap) {
+    this.#preview = bitmap;
+    this.#redraw();
+  }
+
+  /** `extent` is the central share of the image that the map covers. */
+  showHeat(rows, extent) {
+    this.#heat = rows && { picture: heatPicture(rows), extent };
+    this.#redraw();
+  }
+
+  reset() {
+    const { low, high, inverted } = this.image ?? {};
+    this.window = { low, high, inverted };
+    this.preset = 0;
+    this.view = new DOMMatrix(); // on top of fitting the image, about the canvas's centre
+    this.ruler = null;
+    this.#move(new DOMMatrix());
+  }
+
+  invert() {
+    this.window.inverted = !this.window.inverted;
+    this.#redraw();
+  }
+
+  flip() {
+    this.#move(new DOMMatrix().flipX());
+  }
+
+  rotate() {
+    this.#move(new DOMMatrix().rotate(90));
+  }
+
+  actualSize() {
+    if (!this.image) return;
+    this.#move(new DOMMatrix().scale(1 / this.#scale));
+    // Onto whole pixels, or each screen pixel would blend four of the image's.
+    const { e, f } = this.#toScreen;
+    this.#move(new DOMMatrix().translate(Math.round(e) - e, Math.round(f) - f));
+  }
+
+  nextPreset() {
+    if (!this.image) return;
+    this.preset = (this.preset + 1) % PRESETS.length;
+    const [, shift, width] = PRESETS[this.preset];
+    const { low, high, inverted } = this.image;
+    this.#setWindow((low + high) / 2 + shift * (high - low) * (inverted ? -1 : 1), width * (high - low));
+  }
+
+  get #toScreen() {
+    const { width, height, aspect } = this.image;
+    const fit = Math.min(this.canvas.width / width, this.canvas.height / (height * aspect));
+    return new DOMMatrix()
+      .translate(this.canvas.width / 2, this.canvas.height / 2)
+      .multiply(this.view)
+      .scale(fit, fit * aspect)
+      .translate(-width / 2, -height / 2);
+  }
+
+  get #scale() {
+    const { a, b } = this.#toScreen;
+    return Math.hypot(a, b);
+  }
+
+  #setWindow(level, width) {
+    const half = Math.max(width, 1) / 2;
+    Object.assign(this.window, { low: level - half, high: level + half });
+    this.#redraw();
+  }
+
+  #move(change) {
+    this.view = change.multiply(this.view);
+    this.#moved = true;
+    this.#redraw();
+  }
+
+  #resize() {
+    const box = this.root.getBoundingClientRect();
+    const [width, height] = [box.width, box.height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+    Object.assign(this.canvas, { width, height });
+    this.screen = new ImageData(width, height);
+    this.values = new Uint32Array(width * height);
+    this.#move(new DOMMatrix());
+  }
+
+  #point({ clientX, clientY }) {
+    const box = this.canvas.getBoundingClientRect();
+    return new DOMPoint((clientX - box.left) * devicePixelRatio, (clientY - box.top) * devicePixelRatio);
+  }
+
+  #wheel(event) {
+    event.preventDefault();
+    if (!this.image) return;
+    const factor = Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002));
+    if (factor > 1 ? this.#scale > 40 : this.#scale < 0.03) return;
+    const { x, y } = this.#point(event);
+    this.#move(new DOMMatrix().scale(factor, factor, 1, x - this.canvas.width / 2, y - this.canvas.height / 2));
+  }
+
+  #drag(down) {
+    if (!this.image) return;
+    const pans = down.button !== 0 || down.shiftKey;
+    const start = this.#point(down);
+    let last = start;
+    this.root.setPointerCapture(down.pointerId);
+    this.root.onlostpointercapture = () => (this.root.onpointermove = null);
+    this.root.onpointermove = (event) => {
+      const now = this.#point(event);
+      const [dx, dy] = [now.x - last.x, now.y - last.y];
+      last = now;
+      if (!this.image) return;
+      if (pans) {
+        this.#move(new DOMMatrix().translate(dx, dy));
+      } else if (this.measuring) {
+        this.ruler = [start, now].map((point) => this.#toScreen.inverse().transformPoint(point));
+        this.#redraw();
+      } else {
+        // Right widens the window and down darkens, whichever way the file stores white.
+        const { low, high, inverted } = this.window;
+        const perPixel = Math.max(high - low, this.image.max / 50) / 400 / devicePixelRatio;
+        this.preset = -1;
+        this.#setWindow((low + high) / 2 + dy * perPixel * (inverted ? -1 : 1), high - low + dx * perPixel);
+      }
+    };
+  }
+
+  #redraw() {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      if (this.image && this.screen) this.#drawImage();
+      else this.#drawPreview();
+    });
+  }
+
+  #drawPreview() {
+    const { width, height } = this.canvas;
+    this.context.fillStyle = "#000";
+    this.context.fillRect(0, 0, width, height);
+    this.caption.textContent = this.root.dataset.name;
+    if (!this.#preview) return;
+    const fit = Math.min(width / this.#preview.width, height / this.#preview.height);
+    const [across, down] = [this.#preview.width * fit, this.#preview.height * fit];
+    this.context.drawImage(this.#preview, (width - across) / 2, (height - down) / 2, across, down);
+  }
+
+  #drawImage() {
+    const { image, context } = this;
+    const toScreen = this.#toScreen;
+    if (this.#moved) sample(image, toScreen.inverse(), this.canvas.width, this.canvas.height, this.values);
+    this.#moved = false;
+    shade(image, this.window, this.values, this.screen);
+    context.putImageData(this.screen, 0, 0);
+    if (this.#heat) {
+      const { picture, extent } = this.#heat;
+      const margin = (1 - extent) / 2;
+      context.setTransform(toScreen.scale(image.width, image.height));
+      context.imageSmoothingQuality = "high";
+      context.drawImage(picture, margin, margin, extent, extent);
+      context.resetTransform();
+    }
+    const { a, b, c, d } = this.view;
+    const notes = [
+      this.root.dataset.name,
+      `${Math.round(this.#scale * 100)}%`,
+      this.preset < 0 ? "window changed" : PRESETS[this.preset][0],
+      this.window.inverted !== image.inverted && "inverted",
+      a * d - b * c < 0 && "FLIPPED",
+      this.ruler && this.#drawRuler(toScreen),
+    ];
+    this.caption.textContent = notes.filter(Boolean).join(" · ");
+  }
+
+  /** Returns the length as text. */
+  #drawRuler(toScreen) {
+    const { context, image } = this;
+    const [from, to] = this.ruler;
+    const [down, across] = image.spacing ?? [image.aspect, 1];
+    const length = Math.hypot((to.x - from.x) * across, (to.y - from.y) * down);
+    const text = image.spacing ? `${length.toFixed(1)} mm` : `${Math.round(length)} pixels (no spacing known)`;
+    const [start, end] = this.ruler.map((point) => toScreen.transformPoint(point));
+    Object.assign(context, { strokeStyle: "#ffd54a", fillStyle: "#ffd54a", lineWidth: 1.5 * devicePixelRatio });
+    context.font = `${14 * devicePixelRatio}px system-ui`;
+    context.stroke(new Path2D(`M${start.x} ${start.y}L${end.x} ${end.y}`));
+    context.fillText(text, end.x + 8 * devicePixelRatio, end.y);
+    return text;
+  }
+}

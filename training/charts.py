@@ -1,0 +1,50 @@
+from typing import TYPE_CHECKING, Any
+
+from django.http import HttpResponse
+
+from common.charts import BLUE, GREY, ORANGE, svg_chart
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def training_curves(history: list[dict[str, Any]]) -> HttpResponse:
+    epochs = [each["epoch"] for each in history]
+    dots = {"marker": "o", "markersize": 3} if len(epochs) < 50 else {}
+
+    def draw(figure: "Figure") -> None:
+        loss, auc, rate = figure.subplots(1, 3)
+        loss.plot(epochs, [each["loss"] for each in history], color=BLUE, label="training", **dots)
+        validation = [each["validation"] for each in history]
+        loss.plot(
+            epochs, [each["loss"] for each in validation], color=ORANGE, label="validation", **dots
+        )
+        loss.legend()
+        auc.plot(epochs, [each["auc"] for each in validation], color=ORANGE, **dots)
+        rate.plot(epochs, [each["learning_rate"] for each in history], color=GREY, **dots)
+        for axes, title in ((loss, "Loss"), (auc, "Mean validation AUC"), (rate, "Learning rate")):
+            axes.set(title=title, xlabel="Epoch")
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+
+    return svg_chart(draw, 11, 2.7)
+
+
+def finding_curves(finding: dict[str, Any]) -> HttpResponse:
+    def draw(figure: "Figure") -> None:
+        roc, precision, calibration = figure.subplots(1, 3)
+        roc.set(title="ROC", xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
+        precision.set(
+            title="Precision and recall", xlabel="Recall", ylabel="Precision", ylim=(0, 1.02)
+        )
+        calibration.set(
+            title="Calibration, in fifths", xlabel="Predicted share", ylabel="Labelled share"
+        )
+        for axes in (roc, calibration):
+            axes.axline((0, 0), slope=1, color=GREY, linestyle=":", linewidth=1)
+        if "roc" in finding:
+            roc.plot(*finding["roc"], color=BLUE)
+            precision.plot(*finding["precision_recall"], color=BLUE, drawstyle="steps-post")
+        if "reliability" in finding:
+            calibration.plot(*finding["reliability"], color=BLUE, marker="o")
+
+    return svg_chart(draw, 11, 3.4)

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from common.commands import ResultCommand
+from common.refusal import Refusal
+from corpus.formats.records import ReadOptions
+from jobs.terminal import progress_bar
+from training.models import Run
+from training.new_exams import score_paths
+
+
+class Command(ResultCommand):
+    help = "Score exams with a finished run, without adding them to a dataset."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--run", type=int, required=True)
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        run = Run.objects.filter(pk=options["run"]).first()
+        if run is None:
+            raise Refusal(f"There is no run {options['run']}. `train` prints a run's number.")
+        with progress_bar("Predict") as progress:
+            # Dates play no part in a score, so their order need not be asked about.
+            paths = [path.resolve() for path in options["paths"]]
+            return score_paths(run, paths, ReadOptions(date_order="mdy"), progress)
+
+    def describe(self, result: dict[str, Any]) -> str:
+        lines = []
+        for exam, probabilities in result["predictions"].items():
+            likeliest = sorted(probabilities, key=probabilities.get, reverse=True)[:3]
+            lines.append(f"{exam}: " + ", ".join(f"{n} {probabilities[n]:.0%}" for n in likeliest))
+        return "\n".join(
+            lines + ["Rejected {item}: {cause}".format(**r) for r in result["rejected"]]
+        )

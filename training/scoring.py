@@ -1,0 +1,67 @@
+"""Scoring exams with a finished run."""
+
+import contextlib
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from django.conf import settings
+
+from common.refusal import Refusal
+from corpus.models import Image
+from jobs.claims import Watcher
+from ml.calibration import Calibration
+from ml.manifest import Manifest
+from ml.scores import Floats, Scores
+from training.child import ml_events
+from training.manifests import fill_cache, scoring_manifest
+from training.models import Run
+
+
+class Predictions(NamedTuple):
+    probabilities: Floats  # exams x findings, calibrated
+    heat: Floats | None  # exams x findings x views x height x width
+
+
+def score_images(
+    run: Run, exams: Sequence[Mapping[str, Image]], progress: Watcher, heat: bool = False
+) -> Predictions:
+    """`exams` holds each one's images by view, a frontal among them. Needs a worker or a command."""
+    if not run.is_finished:
+        raise Refusal(f"{run} has not finished training.")
+    manifest = scoring_manifest([finding["name"] for finding in run.label_set.findings], exams)
+    paths = ((image.sha256, image.path) for images in exams for image in images.values())
+    # A cache of its own, so that the shared one does not fill with shards of a few images.
+    with tempfile.TemporaryDirectory(prefix="scoring-", dir=settings.READROOM_HOME) as name:
+        scratch = Path(name)
+        manifest.save(scratch / "exams.npz")
+        for share in fill_cache(scratch, run.recipe, manifest.images, paths):
+            progress("Resizing images", share)
+        arguments: list[str | Path] = ["predict", run.folder.path, "--cache", scratch]
+        arguments += [
+            "--exams",
+            scratch / "exams.npz",
+            "--out",
+            scratch / "out.npz",
+            *["--heat"] * heat,
+        ]
+        with contextlib.closing(ml_events(arguments)) as events:
+            for event in events:
+                progress("Scoring exams", event.get("share"))
+        with np.load(scratch / "out.npz") as out:
+            return Predictions(out["probabilities"], out.get("heat"))
+
+
+class StoredScores:
+    """What a run scored when it finished: its test and validation exams, and training ones."""
+
+    def __init__(self, run: Run) -> None:
+        self.manifest = Manifest.load(run.folder.manifest)
+        self.scores = Scores.load(run.folder.scores)
+        rows = self.scores.rows
+        self.exam_ids, self.labels = self.manifest.exam_ids[rows], self.manifest.labels[rows]
+        self.splits = self.manifest.splits[rows].astype(str)
+        calibration = Calibration(**run.folder.read_model()["calibration"])
+        self.probabilities = calibration.apply(self.scores.marginals)
