@@ -29,6 +29,6 @@ class InviteForm(forms.Form):
     username = UsernameField(
         max_length=150,
         validators=[User.username_validator],
-        help_text="What they will sign in with, without spaces. An existing account gains the roles.",
+        help_text="What they sign in with, without spaces. An existing account gains the roles.",
     )
     roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)

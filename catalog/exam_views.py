@@ -40,7 +40,7 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
     exam = get_object_or_404(visible_exams(request.user, dataset), pk=exam_id)
     audit(request.user, dataset, "exam viewed", exam=exam.pk)
     report = exam.reports.filter(is_current=True).first()
-    context = {
+    context: dict[str, object] = {
         "exam": exam,
         "pieces": report and _coloured(request, report),
         "earlier": exam.reports.filter(is_current=False).order_by("-pk"),

@@ -132,8 +132,8 @@ def inspect_image(image: ImageRecord) -> Image | Rejected:
     except Refusal as cause:
         return Rejected(image.name, str(cause))
     height, width = radiograph.pixels.shape
-    path = stored_path(image.path)
-    return Image(view=image.view, path=path, sha256=sha256, width=width, height=height)
+    name, path = image.path.name, stored_path(image.path)
+    return Image(view=image.view, name=name, path=path, sha256=sha256, width=width, height=height)
 
 
 def stored_path(path: Path) -> str:

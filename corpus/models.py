@@ -105,6 +105,7 @@ class Image(models.Model):
     view = models.CharField(max_length=10, choices=View)
     # Relative to READROOM_HOME for an upload, so that the site can move; else absolute.
     path = models.TextField()
+    name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64, db_index=True)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
@@ -112,7 +113,7 @@ class Image(models.Model):
     class Meta:
         ordering = ("pk",)
         constraints = (
-            models.UniqueConstraint(fields=["exam", "sha256"], name="one_row_per_image"),
+            models.UniqueConstraint(fields=["exam", "sha256", "name"], name="one_row_per_image"),
         )
 
     @property

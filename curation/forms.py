@@ -38,11 +38,13 @@ class RuleForm(FindingsForm):
     kind = forms.ChoiceField(
         choices=KIND_CHOICES, label="A matching sentence is", initial="negative"
     )
-    finding = forms.ModelChoiceField(None, required=False, help_text="For a positive rule.")
+    finding: forms.Field = forms.ModelChoiceField(
+        None, required=False, help_text="For a positive rule."
+    )
 
 
 class SearchForm(FindingsForm):
-    finding = forms.ModelChoiceField(None)
+    finding: forms.Field = forms.ModelChoiceField(None)
     pattern = PatternField(
         label="Search for", required=False, help_text="Leave it empty to use the finding's terms."
     )

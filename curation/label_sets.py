@@ -61,8 +61,14 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
     )
     labels = apply_policy(links.matrix, verdicts, label_set)
     label_set.counts = _count(links, verdicts, labels, label_set)
-    by_exam = {"exam_ids": links.exam_ids, "report_ids": links.report_ids, "splits": links.splits}
-    files = LabelFiles(**by_exam, **vars(labels), sentence_ids=links.sentence_ids, **vars(verdicts))
+    files = LabelFiles(
+        links.exam_ids,
+        links.report_ids,
+        links.splits,
+        **vars(labels),
+        sentence_ids=links.sentence_ids,
+        **vars(verdicts),
+    )
     files.save(label_set.folder)
 
     def publish() -> dict[str, Any]:

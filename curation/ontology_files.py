@@ -23,16 +23,16 @@ class Entry(BaseModel):
 
     key: str = ""
     name: str = Field(min_length=1, max_length=80)
-    group: str = Field("", max_length=80)
-    definition: str = Field("", max_length=500)
-    abbreviations: str = Field("", max_length=200)
+    group: str = Field(default="", max_length=80)
+    definition: str = Field(default="", max_length=500)
+    abbreviations: str = Field(default="", max_length=200)
     terms: str = ""
     merged_into: str = ""
     retired: bool = False
 
 
 class OntologyFile(BaseModel):
-    format: int = Field(FORMAT, le=FORMAT)
+    format: int = Field(default=FORMAT, le=FORMAT)
     findings: list[Entry] = Field(min_length=1, max_length=MAX_FINDINGS)
 
 

@@ -106,7 +106,7 @@ def changed_exams(
         own = side.files.included & side.files.outside(withheld)
         rows = np.searchsorted(ids, side.files.exam_ids[own])
         labels[rows] = 0
-        labels[np.ix_(rows, [keys.index(key) for key in side.names])] = side.files.labels[own]
+        labels[rows[:, None], [keys.index(key) for key in side.names]] = side.files.labels[own]
         aligned.append(labels)
     return ids[(aligned[0] != aligned[1]).any(axis=1)]
 

@@ -27,10 +27,10 @@ SORTING = {"frequency": ("-reports", "pk"), "unsure": ("sureness",), "disputes":
 
 class Selection(BaseModel):
     order: Literal["coverage", "frequency", "unsure", "skipped", "disputes"] = "coverage"
-    finding: str = Field("", max_length=100)
-    search: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
-    rule: int | None = Field(None, ge=1, lt=2**62)  # spot-check this rule
-    sentence: int | None = Field(None, ge=1, lt=2**62)  # retag this sentence
+    finding: str = Field(default="", max_length=100)
+    search: str = Field(default="", max_length=200, pattern=r"^[^\x00]*$")
+    rule: int | None = Field(default=None, ge=1, lt=2**62)  # spot-check this rule
+    sentence: int | None = Field(default=None, ge=1, lt=2**62)  # retag this sentence
 
     @property
     def shows_tags(self) -> bool:

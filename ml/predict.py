@@ -34,7 +34,7 @@ def score_exams(
     rows: Rows,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Scores:
-    parts = []
+    parts: list[list[Floats]] = []
     for batch, maps in feature_maps(net, recipe, loader, rows):
         progress(len(parts) * recipe.batch_size / len(rows))
         features, nothing = pooled(maps), torch.zeros_like(batch.labels)

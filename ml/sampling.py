@@ -61,7 +61,7 @@ class BatchPlan:
         slots = self._queue_of_each_slot(number)
         rows = np.empty(len(slots), np.int64)
         for queue, start in enumerate(self._taken[number]):
-            rows[slots == queue] = self._take(queue, start, int((slots == queue).sum()))
+            rows[slots == queue] = self._take(queue, int(start), int((slots == queue).sum()))
         return rows.reshape(self.batches, -1)
 
     def _queue_of_each_slot(self, epoch: int) -> Rows:
@@ -72,7 +72,7 @@ class BatchPlan:
     def _take(self, queue: int, start: int, count: int) -> Rows:
         """A stretch of the endless queue, which is shuffled anew for each pass."""
         rows = self._queues[queue]
-        first, offset = divmod(int(start), len(rows))
+        first, offset = divmod(start, len(rows))
         passes = [
             np.random.default_rng([self._recipe.seed, 1 + queue, number]).permutation(rows)
             for number in range(first, first + (offset + count) // len(rows) + 1)

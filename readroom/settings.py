@@ -133,8 +133,7 @@ SESSION_COOKIE_AGE = 7 * 24 * 3600
 
 USE_I18N = False
 TIME_ZONE = os.environ.get("TZ") or "UTC"
-DATETIME_FORMAT = "Y-m-d H:i"
-DATE_FORMAT = "Y-m-d"
+LANGUAGE_CODE = "en-gb"
 
 LOGGING = {
     "version": 1,

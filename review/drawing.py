@@ -76,6 +76,6 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
 
 
 def _shown_heat(maps: np.ndarray) -> list[Any]:
-    """From 0 to 1 over both views: how far each place speaks for the finding, beyond the average."""
+    """From 0 to 1 over both views: how far above average each place speaks for the finding."""
     above = np.maximum(maps - maps.mean(axis=(1, 2), keepdims=True), 0).astype(float)
     return (above / (above.max() or 1)).round(2).tolist()

@@ -30,7 +30,7 @@ def finished_runs(dataset: Dataset) -> QuerySet[Run]:
 
 
 class StudyForm(forms.ModelForm):
-    findings = forms.ModelMultipleChoiceField(
+    findings: forms.Field = forms.ModelMultipleChoiceField(
         None, widget=forms.CheckboxSelectMultiple({"class": "columns"})
     )
     margin = forms.FloatField(
@@ -38,7 +38,7 @@ class StudyForm(forms.ModelForm):
         max_value=0.5,
         required=False,
         label="Non-inferiority margin",
-        help_text="In agreement rate, such as 0.05. Without one, the model is never called non-inferior.",
+        help_text="In agreement rate, such as 0.05. Without one, no model is called non-inferior.",
     )
     case_list = TableField(
         required=False, help_text="A table with an exam_id column, in place of the two pools."
@@ -64,11 +64,11 @@ class StudyForm(forms.ModelForm):
         }
         help_texts = {"title": "Readers see it, and the instructions."}
 
-    def __init__(self, study: Study, *args: Any) -> None:
+    def __init__(self, study: Study, data: Any, files: Any) -> None:
         runs = finished_runs(study.dataset)
         asked = [question.finding_id for question in study.questions.all()] if study.pk else []
         initial = {"findings": asked} if study.pk else {"run": runs.first()}
-        super().__init__(*args, instance=study, initial=initial)
+        super().__init__(data, files, instance=study, initial=initial)
         fields: Any = self.fields
         live = study.dataset.findings.filter(merged_into=None, is_retired=False)
         fields["findings"].queryset = live.order_by("name")
@@ -106,7 +106,7 @@ class QuestionForm(forms.Form):
 
 
 class AssignForm(forms.Form):
-    user = forms.ModelChoiceField(None, label="Reader")
+    user: forms.Field = forms.ModelChoiceField(None, label="Reader")
     years_of_experience = forms.IntegerField(min_value=0, max_value=70, required=False)
     knew_pools = forms.BooleanField(required=False, label="Not blind: has drawn or seen the pools")
 

@@ -22,9 +22,9 @@ class GivenAnswer(BaseModel):
     question: int = Field(ge=0)  # its place among the study's questions
     aided: bool = False
     answer: Grade.Answer
-    rating: int | None = Field(None, ge=1, le=6)
-    comment: str = Field("", max_length=2000, pattern=r"^[^\x00]*$")
-    seconds: float = Field(0, ge=0, le=86_400)
+    rating: int | None = Field(default=None, ge=1, le=6)
+    comment: str = Field(default="", max_length=2000, pattern=r"^[^\x00]*$")
+    seconds: float = Field(default=0, ge=0, le=86_400)
 
 
 def newest(grades: Iterable[Grade]) -> list[Grade]:

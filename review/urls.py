@@ -1,4 +1,4 @@
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from review.views import design, reading, results
 
@@ -10,7 +10,7 @@ def outputs(prefix: str) -> list[URLPattern]:
     ]
 
 
-in_study = [
+in_study: list[URLPattern | URLResolver] = [
     path("", design.study_page, name="study"),
     path("design/", design.design_study, name="edit-study"),
     path("questions/<int:question_id>/", design.question_page, name="question"),
@@ -34,7 +34,7 @@ in_reading = [
     path("aid/", reading.reveal_aid, name="aid"),
     path("sign-off/", reading.sign_off, name="sign-off"),
 ]
-in_dataset = [
+in_dataset: list[URLPattern | URLResolver] = [
     path("studies/", design.study_list, name="studies"),
     path("studies/new/", design.design_study, name="new-study"),
     path("studies/<int:study_id>/", include(in_study)),

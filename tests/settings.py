@@ -1,4 +1,4 @@
-"""The site's settings in a throwaway home. DATABASE_URL chooses PostgreSQL, as it does for users."""
+"""The site's settings in a throwaway home. DATABASE_URL chooses PostgreSQL."""
 
 import atexit
 import os

@@ -9,7 +9,7 @@ from ml.presets import PRESETS
 
 
 class LaunchForm(forms.Form):
-    label_set = forms.ModelChoiceField(None, empty_label=None)
+    label_set: forms.Field = forms.ModelChoiceField(None, empty_label=None)
     preset = forms.ChoiceField(
         choices=[(name, f"{name}: {preset.summary}") for name, preset in PRESETS.items()],
         widget=forms.RadioSelect,

@@ -28,7 +28,7 @@ class Predictions(NamedTuple):
 def score_images(
     run: Run, exams: Sequence[Mapping[str, Image]], progress: Watcher, heat: bool = False
 ) -> Predictions:
-    """`exams` holds each one's images by view, a frontal among them. Needs a worker or a command."""
+    """`exams` holds each one's images by view, a frontal among them."""
     if not run.is_finished:
         raise Refusal(f"{run} has not finished training.")
     manifest = scoring_manifest([finding["name"] for finding in run.label_set.findings], exams)

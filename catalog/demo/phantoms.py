@@ -16,7 +16,7 @@ class Canvas:
 
     def __init__(self, side: int, random: np.random.Generator) -> None:
         self.side, self.random = side, random
-        y, x = np.ogrid[0 : 1 : side * 1j, 0 : 1 : side * 1j]  # type: ignore[misc]
+        y, x = np.ogrid[0 : 1 : side * 1j, 0 : 1 : side * 1j]
         scale, shift = random.uniform(0.94, 1.06, 2), random.uniform(-0.02, 0.02, 2)
         self.x = ((x - 0.5) * scale[0] + 0.5 + shift[0]).astype(np.float32)
         self.y = ((y - 0.5) * scale[1] + 0.5 + shift[1]).astype(np.float32)

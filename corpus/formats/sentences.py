@@ -46,7 +46,7 @@ HEADERS = {
     Section.RECOMMENDATION: r"recommendations?(?:\(s\))?|notification",
 }
 _NAMES = "|".join(f"(?P<{section.name}>{names})" for section, names in HEADERS.items())
-HEADER = re.compile(rf"(?=[acefinoprstv])\b(?:{_NAMES})[ \t]*(?::|$)", re.IGNORECASE | re.MULTILINE)
+HEADER = re.compile(rf"\b(?:{_NAMES})[ \t]*(?::|$)", re.IGNORECASE | re.MULTILINE)
 ANATOMY_HEADER = re.compile(
     r"^[ \t]*(?:lungs?|heart|mediastinum|pleura|bones|chest)[ \t]*:", re.IGNORECASE | re.MULTILINE
 )

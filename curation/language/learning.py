@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ def _features(parse: Parse) -> dict[str, Span]:
         if word not in FILLER
     ]
     features = {word: (index, index + 1) for word, index in marked}
-    for (first, start), (second, last) in zip(marked, marked[1:], strict=False):
+    for (first, start), (second, last) in pairwise(marked):
         features[f"{first} {second}"] = (start, last + 1)
     return features
 

@@ -135,7 +135,7 @@ class TermFinder:
                 excluded[key] |= mention.positions
             else:
                 found.append(mention)
-        return [m for m in found if excluded[m.key].isdisjoint(range(*m.spans[0]))]
+        return [m for m in found if not excluded[m.key].issuperset(range(*m.spans[0]))]
 
 
 def _belong_together(parse: Parse, place: Span, phrase: Span) -> bool:

@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from curation.language.cues import AFFIRMING, LOCATING, PLURAL_VERBS, VERBS, Cue
@@ -33,7 +34,7 @@ class CueAt(NamedTuple):
 
 def clauses_of(words: list[str], cues: list[CueAt]) -> list[range]:
     edges = [0, *(cue.start for cue in cues if cue.cue is Cue.NEW_CLAUSE), len(words)]
-    return [range(a, b) for a, b in zip(edges, edges[1:], strict=False) if a < b]
+    return [range(a, b) for a, b in pairwise(edges) if a < b]
 
 
 def statuses_of(words: list[str], cues: list[CueAt], clauses: list[range]) -> list[Status]:

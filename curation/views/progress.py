@@ -16,7 +16,7 @@ from curation import progress
 from curation.forms import OverlapForm
 from curation.models import Source
 from curation.ontology import Ontology
-from curation.refreshing import active_refresh, request_refresh
+from curation.refreshing import active_refresh, refresh_if_due, request_refresh
 from curation.standings import tagging_of
 
 if TYPE_CHECKING:
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 @requires(Role.CURATOR)
 def progress_page(request: DatasetRequest) -> HttpResponse:
     dataset, tagging = request.dataset, tagging_of(request.dataset)
+    refresh_if_due(dataset, new_tags=1)
     coverage, pace = tagging.coverage, progress.seconds_per_sentence(dataset)
     context = {
         "coverage": coverage,
         "covered": Proportion(coverage.get("covered", 0), coverage.get("reports", 0)),
         "pace": pace,
         "time_left": pace * coverage["to_goal"] if pace and coverage.get("to_goal") else None,
-        "new_tags": dataset.tags.count() - tagging.tags_seen,
         "taggers": progress.tagger_rows(dataset),
         "agreement": progress.tagger_agreement(dataset, Ontology(dataset)),
         "disputes": dataset.standings.filter(source=Source.DISPUTE).count(),

@@ -27,7 +27,7 @@ Sentences = Annotated[list[Annotated[int, Field(ge=1, lt=2**62)]], Field(max_len
 class NextRequest(BaseModel):
     selection: Selection = Selection()
     held: Sentences = []
-    count: int = Field(5, ge=0, le=20)
+    count: int = Field(default=5, ge=0, le=20)
 
 
 class Action(BaseModel):
@@ -36,7 +36,7 @@ class Action(BaseModel):
     sentences: Sentences = []
     kind: str = ""
     findings: dict[str, str] = {}
-    seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     selection: Selection = Selection()
     undoes: uuid.UUID | None = None
 
@@ -94,7 +94,7 @@ def decide(request: DatasetRequest) -> HttpResponse:
             action.key,
             seconds=action.seconds,
             adjudicates=action.selection.shows_tags,
-            checks_rule=dataset.rules.filter(pk=action.selection.rule).first(),
+            checks_rule=dataset.rules.filter(pk=action.selection.rule or 0).first(),
         )
         refresh_if_due(dataset)
     else:

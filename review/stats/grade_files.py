@@ -43,7 +43,7 @@ def read_answer(where: str, cell: str) -> float:
 def complete_rows(
     path: Path, naming: Sequence[str], values: Sequence[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row with its place. A statistic must not rest on part of a file, so a bad row ends it."""
+    """Each row with its place. A bad one ends it: no statistic may rest on part of a file."""
     fields = [*naming, *values]
     table = Table(path, {field: [f"{field} id"] for field in fields}, required=fields)
     empty = True

@@ -82,7 +82,7 @@ def study_page(request: DatasetRequest, study_id: int) -> HttpResponse:
                 q.search.hits.filter(is_struck=False).count(),
                 q.opinions.filter(report=True).count(),
             )
-            for q in context["questions"]
+            for q in study.questions.all()
         ]
     return render(request, "review/study.html", context)
 

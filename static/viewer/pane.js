@@ -38,6 +38,7 @@ export class Pane {
     this.image = image;
     this.#preview = this.#heat = null;
     this.notice.textContent = notice;
+    this.notice.hidden = !notice;
     this.reset();
   }
 

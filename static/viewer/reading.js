@@ -74,12 +74,12 @@ function draw() {
   byId("position").textContent = `Case ${step.position + 1} of ${setup.cases}${practice}`;
   byId("progress").value = answers.size / steps.length;
   byId("question").textContent = `${name[0].toUpperCase()}${name.slice(1)}?${ofSeveral}`;
-  byId("definition").textContent = definition;
+  byId("definition").textContent = byId("definition").title = definition;
   byId("finish").hidden = firstOpen() >= 0;
 
   const aid = step.aided && aids.get(step.position)?.[step.question];
   const call = aid && `Model: ${Math.round(aid.score * 100)}%, ${aid.score >= aid.threshold ? "above" : "below"} its threshold`;
-  byId("aid").textContent = call || (isLocked(step) ? "Your unaided answer is locked" : setup.aided ? "On your own" : "");
+  byId("aid").textContent = call || (isLocked(step) ? "Locked" : setup.aided ? "On your own" : "");
   lightbox.panes.forEach((pane, view) => pane.showHeat(heatVisible && aid && aid.heat[view], setup.heatExtent));
 
   for (const button of byId("answers").querySelectorAll("button")) {

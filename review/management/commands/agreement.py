@@ -24,9 +24,7 @@ class Command(ResultCommand):
         return agreement_of_file(options["file"], options["model"], options["report"])
 
     def describe(self, result: dict[str, Any]) -> str:
-        lines = [
-            f"{'finding':<28}{'cases':>6}{'report':>10}{'readers':>10}{'model':>10}  difference (95% CI)"
-        ]
+        lines = [f"{'finding':<28} cases    report   readers     model  difference (95% CI)"]
         for finding, row in result.items():
             rates = "".join(
                 f"{figure(row[f'{who}_aar']):>10}" for who in ("report", "readers", "model")

@@ -1,0 +1,116 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from accounts.models import AuditEvent
+from common.refusal import Refusal
+from jobs import dispatch, recovery
+from jobs.claims import claim_job
+from jobs.models import Job
+from jobs.registry import KINDS, JobKind
+from jobs.runner import run_claimed
+
+LONG_AGO = timezone.now() - timedelta(minutes=5)
+
+
+def published():
+    return AuditEvent.objects.filter(action="published").count()
+
+
+def publish():
+    AuditEvent.objects.create(action="published")
+    return {"answer": 42}
+
+
+@pytest.fixture
+def job_doing(dataset, monkeypatch):
+    def create(work=lambda claim: None, **options):
+        monkeypatch.setitem(KINDS, "test", JobKind("Test", lambda claim: work(claim) or publish))
+        return dispatch.create_job("test", dataset, None, **options)
+
+    return create
+
+
+def state_of(job):
+    job.refresh_from_db()
+    return job.state
+
+
+def test_a_message_delivered_twice_runs_the_job_once(job_doing):
+    job = job_doing(lambda claim: dispatch.run_job(claim.job.pk))
+    dispatch.run_job(job.pk)
+    dispatch.run_job(job.pk)
+    assert (state_of(job), job.result, job.attempts, published()) == ("done", {"answer": 42}, 1, 1)
+
+
+def test_a_worker_whose_job_was_reclaimed_cannot_publish(job_doing):
+    job = job_doing()
+    frozen = claim_job(job.pk)
+    Job.objects.update(heartbeat_at=LONG_AGO)
+    recovery.sweep()
+    second = claim_job(job.pk)
+    run_claimed(frozen)
+    assert (state_of(job), published()) == ("running", 0)
+    run_claimed(second)
+    assert (state_of(job), published()) == ("done", 1)
+
+
+def test_the_sweeper_leaves_a_live_job_and_gives_up_on_one_that_keeps_dying(job_doing):
+    job = job_doing()
+    for _ in range(3):
+        assert claim_job(job.pk)
+        recovery.sweep()
+        assert state_of(job) == "running"
+        Job.objects.update(heartbeat_at=LONG_AGO)
+        recovery.sweep()
+    assert state_of(job) == "failed"
+    assert "stopped 3 times" in job.error
+
+
+def test_a_job_outlives_a_broker_that_is_down_and_is_sent_again(
+    job_doing, monkeypatch, django_capture_on_commit_callbacks
+):
+    sent = []
+
+    def send(arguments, queue):
+        sent.append(arguments)
+        raise ConnectionError
+
+    monkeypatch.setattr(dispatch.run_job, "apply_async", send)
+    with django_capture_on_commit_callbacks(execute=True):
+        job = dispatch.send(job_doing())
+        recovery.sweep()
+        Job.objects.update(sent_at=LONG_AGO)
+        recovery.sweep()
+    assert sent == [[job.pk], [job.pk]]
+
+
+def test_a_cancelled_job_publishes_nothing_until_it_is_retried(job_doing, admin):
+    cancels = [admin]
+    job = job_doing(lambda claim: cancels and dispatch.cancel(claim.job, cancels.pop()))
+    dispatch.run_job(job.pk)
+    assert (state_of(job), published()) == ("cancelled", 0)
+    dispatch.retry(job, admin)
+    dispatch.run_job(job.pk)
+    assert (state_of(job), published()) == ("done", 1)
+    with pytest.raises(Refusal):
+        dispatch.retry(job, admin)
+
+
+def test_a_job_waits_for_the_one_before_it(job_doing):
+    first = job_doing()
+    second = job_doing(after=first)
+    assert claim_job(second.pk) is None
+    assert "No worker is serving the cpu queue" in first.waiting_for
+    dispatch.run_job(first.pk)
+    assert claim_job(second.pk)
+
+
+def test_an_unexpected_error_is_logged_without_its_message(job_doing):
+    text = "Mr Example has a pneumothorax"
+    job = job_doing(lambda claim: {}[text])
+    dispatch.run_job(job.pk)
+    assert state_of(job) == "failed"
+    assert "KeyError" in job.error
+    assert text not in job.error + job.log.get().text

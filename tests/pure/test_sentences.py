@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus.formats.sentences import LABELLED_SECTIONS, Section, normalise, split_report
+
+
+def labelled(text):
+    return [span.normalised for span in split_report(text) if span.section in LABELLED_SECTIONS]
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("Heart normal.no effusion", ["heart normal", "no effusion"]),
+        ("1.No edema. 2. Small effusion 3) x", ["no edema", "small effusion 3) x"]),
+        ("A 2.5 cm. nodule, approx. 3 mm wide.", ["a 2.5 cm. nodule, approx. 3 mm wide"]),
+        ("It measures 2 cm. No effusion.", ["it measures 2 cm", "no effusion"]),
+        ("Consolidation? No effusion.", ["consolidation?", "no effusion"]),
+        ("? pneumonia. Left opacity, ?effusion", ["? pneumonia", "left opacity, ?effusion"]),
+        ("Seen by Dr. Smith, e.g. today.", ["seen by dr. smith, e.g. today"]),
+        (
+            "Cardiomegaly\nNo effusion\n- small nodule",
+            ["cardiomegaly", "no effusion", "small nodule"],
+        ),
+        ("no effusion\ncardiomegaly", ["no effusion", "cardiomegaly"]),
+        (
+            "The lungs are clear with no\nevidence of edema.",
+            ["the lungs are clear with no evidence of edema"],
+        ),
+        ("There is no focal\nconsolidation.", ["there is no focal consolidation"]),
+        ("NO CONSOLIDATION OR\nPNEUMOTHORAX.", ["no consolidation or pneumothorax"]),
+        ("No acute findings: lungs clear.", ["no acute findings: lungs clear"]),
+    ],
+)
+def test_reports_split_as_a_reader_would(text, sentences):
+    assert labelled(text) == sentences
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "INDICATION: pneumonia. COMPARISON: effusion in May. FINDINGS: Clear lungs.",
+        "Clinical history:\nPneumonia\n\nFindings\nClear lungs.",
+        "HISTORY: pneumonia.\n\nClear lungs.",
+        "HISTORY: cough.\n\nPrior pneumonia.\n\nFINDINGS: Clear lungs.",
+        "Impression: Clear lungs. Recommendation: CT for pneumonia.",
+    ],
+)
+def test_only_what_was_seen_on_this_exam_gives_labels(text):
+    assert labelled(text) == ["clear lungs"]
+
+
+def test_the_section_belongs_to_each_occurrence():
+    spans = split_report("FINDINGS: Clear. IMPRESSION: CLEAR")
+    assert [(s.section, s.normalised) for s in spans] == [
+        (Section.FINDINGS, "clear"),
+        (Section.IMPRESSION, "clear"),
+    ]
+
+
+@given(
+    st.lists(st.sampled_from([*"ab1 .?\n:)", "FINDINGS:", "History:", "cm", "No "])).map("".join)
+)
+def test_spans_are_in_order_and_point_at_their_text(text):
+    end = 0
+    for span in split_report(text):
+        assert end <= span.start < span.end
+        assert normalise(text[span.start : span.end]) == span.normalised
+        end = span.end

@@ -1,0 +1,115 @@
+"""A real site in a process of its own, and Chromium to use it. Benchmarks use these too."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg2
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PASSWORD = "a long test password"
+
+
+@contextlib.contextmanager
+def chromium():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.2)
+    return result
+
+
+class Site:
+    def __init__(self, home):
+        self.home, self.process = home, None
+        self.environment = {**os.environ, "READROOM_HOME": str(home)}
+        self.environment["DJANGO_SETTINGS_MODULE"] = "readroom.settings"
+        if url := os.environ.get("DATABASE_URL"):
+            name = f"site_{uuid.uuid4().hex}"
+            with contextlib.closing(psycopg2.connect(url)) as server:
+                server.autocommit = True
+                server.cursor().execute(f"CREATE DATABASE {name}")
+            self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=f"/{name}").geturl()
+
+    def run(self, *arguments):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True)
+
+    def result(self, *arguments):
+        done = self.run(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def python(self, code):
+        """What the code prints, run with the site's models at hand."""
+        done = self.run("shell", "--verbosity=0", "--command", code)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def start(self, *arguments):
+        self.log = self.home.with_suffix(".log")
+        with self.log.open("w") as log:
+            command = [sys.executable, ROOT / "manage.py", *(arguments or ["serve"]), "--port=0"]
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+        def started():
+            assert self.process.poll() is None, self.log.read_text()
+            return re.search(r"running at (\S+)/", self.log.read_text())
+
+        self.url = wait_for(started, 180)[1]
+        self.links = re.findall(r"http\S+/join/\S+", self.log.read_text())
+
+    def processes(self):
+        """Every process of this site, by id, with its command line. Linux only."""
+        found = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"READROOM_HOME={self.home}\0".encode() in (folder / "environ").read_bytes():
+                    found[int(folder.name)] = (folder / "cmdline").read_text().replace("\0", " ")
+        return found
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(30)
+
+
+def join(browser, link, username=None, **context_options):
+    """A page signed in through a one-time link. Its `problems` collects errors in the console."""
+    options = {"viewport": {"width": 1366, "height": 768}, **context_options}
+    page = browser.new_context(**options).new_page()
+    page.set_default_timeout(120_000)
+    page.problems = []
+    page.on("pageerror", lambda error: page.problems.append(str(error)))
+    page.on("console", lambda line: line.type == "error" and page.problems.append(line.text))
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(link)
+    if username:
+        page.get_by_label("Username").fill(username)
+    for box in page.locator("[type=password]").all():
+        box.fill(PASSWORD)
+    page.get_by_role("button", name="Continue").click()
+    return page
+
+
+def answer_case(page, key):
+    """Wait until the viewer takes an answer, as a reader would, and give one."""
+    page.wait_for_selector("#answers button:enabled")
+    page.wait_for_timeout(350)
+    page.keyboard.press(key)
