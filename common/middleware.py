@@ -2,8 +2,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
 
+from common.referrers import came_from
 from common.refusal import Refusal
 
 CONTENT_SECURITY_POLICY = (
@@ -26,10 +26,7 @@ class ShowRefusals(MiddlewareMixin):
             return None
         if request.content_type == "application/json":
             return JsonResponse({"error": str(error)}, status=400)
-        came_from = request.headers.get("Referer", "")
-        if request.method == "POST" and url_has_allowed_host_and_scheme(
-            came_from, request.get_host()
-        ):
+        if request.method == "POST" and came_from(request):
             messages.error(request, str(error))
-            return redirect(came_from)
+            return redirect(came_from(request))
         return render(request, "400.html", {"exception": error}, status=400)

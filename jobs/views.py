@@ -1,11 +1,13 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import DatasetRequest, requires
 from accounts.models import Role
+from common.referrers import came_from
 from jobs import dispatch
 from jobs.models import Job
 
@@ -35,14 +37,14 @@ def job_status(request: DatasetRequest, job_id: int) -> HttpResponse:
 @requires(Role.ADMIN)
 def cancel_job(request: DatasetRequest, job_id: int) -> HttpResponse:
     dispatch.cancel(_job(request, job_id), request.user)
-    return redirect("job", request.dataset.slug, job_id)
+    return redirect(came_from(request) or reverse("job", args=[request.dataset.slug, job_id]))
 
 
 @require_POST
 @requires(Role.ADMIN)
 def retry_job(request: DatasetRequest, job_id: int) -> HttpResponse:
     dispatch.retry(_job(request, job_id), request.user)
-    return redirect("job", request.dataset.slug, job_id)
+    return redirect(came_from(request) or reverse("job", args=[request.dataset.slug, job_id]))
 
 
 def _job(request: DatasetRequest, job_id: int) -> Job:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def forest_plot(results: Sequence[Result], name_studies: bool) -> HttpResponse:
-    shown = [result for result in results if result["ci_low"] is not None]
+    shown = [result for result in results if result.get("ci_low") is not None]
     labels = [f"{r['finding']}, {r['study']}" if name_studies else r["finding"] for r in shown]
 
     def draw(figure: "Figure") -> None:

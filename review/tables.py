@@ -36,6 +36,7 @@ COLUMNS = {
     "repeats": ["reader", "cases", "agreement", "cohen_kappa"],
     "accuracy": ["reader", "sensitivity", "sensitivity_cases", "specificity", "specificity_cases"],
     "post_hoc": ["run", "cases", *RATES],
+    "mrmc": ["treatment", "auc", "cases", "difference", "se", "ci_low", "ci_high", "f", "df", "p"],
     "aid": [
         *["answers", "changed", "better", "worse", "aided_auc", "unaided_auc"],
         *["difference", "se", "ci_low", "ci_high", "f", "df", "p"],
@@ -58,7 +59,10 @@ def _entries(result: Result, table: str) -> list[Result]:
     if table == "agreement":
         return [result]
     if table == "readers":
-        return [{"reader": name, "aar": rate} for name, rate in result["reader_aar"]]
+        return [{"reader": name, "aar": rate} for name, rate in result.get("reader_aar", [])]
+    if table == "mrmc" and (mrmc := result.get("mrmc")):
+        aucs = zip(mrmc["treatments"], mrmc["auc"], strict=True)
+        return [mrmc | {"treatment": name, "auc": auc} for name, auc in aucs]
     if table == "aid" and "aid" in result:
         mrmc = result["aid"].get("mrmc", {})
         return [

@@ -50,7 +50,7 @@ class Table:
             while True:
                 line = self._header_line + reader.line_num + 1
                 try:
-                    cells = [cell.strip() for cell in next(reader)]
+                    cells = [cell.replace("\0", " ").strip() for cell in next(reader)]
                 except StopIteration:
                     return
                 except csv.Error:

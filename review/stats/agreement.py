@@ -133,6 +133,7 @@ def _warnings(row: dict[str, Any]) -> list[str]:
         f"Only {row['cases']} cases: the interval is unreliable.": row["cases"] < FEW_CASES,
         "Only two readers: the average reader is a single pair.": row["readers"] < FEW_READERS,
         "Kappa is undefined: every answer was the same.": row["fleiss_kappa"] is None,
+        "The report's rate is undefined: it gave no answers.": row["report_aar"] is None,
         "The model's rates are undefined: it gave no answers.": row["model_aar"] is None,
         f"Always answering {row['constant_answer']} does as well as the model, or better.": (
             row["model_aar"] is not None and row["constant_aar"] >= row["model_aar"] - 1e-12

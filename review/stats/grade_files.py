@@ -1,6 +1,7 @@
 """Grades and ratings that were collected elsewhere, as tables."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ from corpus.formats.tables import Table
 from review.stats.agreement import describe_finding
 from review.stats.mrmc import analyse_mrmc
 
-YES = {"1", "1.0", "1,0", "yes", "y", "true", "present", "positive"}
-NO = {"0", "0.0", "0,0", "no", "n", "false", "absent", "negative"}
+YES = {"1", "yes", "y", "true", "present", "positive"}
+NO = {"0", "no", "n", "false", "absent", "negative"}
 NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "cannot assess"}
 MAX_READERS = 200
 MAX_CELLS = 20_000_000
@@ -34,7 +35,7 @@ class Names:
 
 
 def read_answer(where: str, cell: str) -> float:
-    word = cell.casefold()
+    word = re.sub(r"(?<=^[01])([.,]0+)?(e\+0+)?$", "", cell.casefold())
     if word not in YES | NO | NOTHING:
         raise Refusal(f"{where}: {cell[:40]!r} is not 1, 0 or empty.")
     return math.nan if word in NOTHING else float(word in YES)

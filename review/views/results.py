@@ -36,9 +36,8 @@ def _results(
     request: DatasetRequest, study_id: int | None = None, job_id: int | None = None
 ) -> list[tables.Result]:
     if job_id:
-        return get_object_or_404(request.dataset.jobs, pk=job_id, kind=ANALYSE_FILE).result.get(
-            "agreement", []
-        )
+        result = get_object_or_404(request.dataset.jobs, pk=job_id, kind=ANALYSE_FILE).result
+        return [{"finding": "", **result}] if "mrmc" in result else result.get("agreement", [])
     if study_id:
         return tables.results_of([_closed_study(request, study_id)])
     closed = request.dataset.studies.filter(state=Study.State.CLOSED)

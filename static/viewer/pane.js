@@ -120,8 +120,10 @@ export class Pane {
 
   #resize() {
     const box = this.root.getBoundingClientRect();
-    const [width, height] = [box.width, box.height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+    const [width, height] = [box.width, box.height].map((side) => Math.max(1, Math.floor(side * devicePixelRatio)));
     Object.assign(this.canvas, { width, height });
+    // Exactly its own pixels: stretched over a fraction more, the whole image would blur.
+    Object.assign(this.canvas.style, { width: `${width / devicePixelRatio}px`, height: `${height / devicePixelRatio}px` });
     this.screen = new ImageData(width, height);
     this.values = new Uint32Array(width * height);
     this.#move(new DOMMatrix());

@@ -62,7 +62,7 @@ def test_an_unusable_table_is_refused(tmp_path, content):
 
 def test_a_date_that_reads_two_ways_is_asked_about(tmp_path):
     doubtful = "exam_id,report,date\n1,x,01/02/2024\n"
-    with pytest.raises(Refusal, match="line 2.*01/02/2024.*--date-order"):
+    with pytest.raises(Refusal, match=r"line 2.*01/02/2024.*--date-order"):
         read(tmp_path, doubtful)
     assert read(tmp_path, doubtful, date_order="mdy")[0].date == datetime.date(2024, 1, 2)
     settled = read(tmp_path, doubtful + "2,x,25/02/2024\n3,x,2024-03-04\n4,x,5 Mar 2024\n")

@@ -1,0 +1,144 @@
+"""A site as one zip: its rows in a form that either database takes, its keys, and its files."""
+
+import contextlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from accounts.models import Dataset, User
+from common.batches import batches
+from common.refusal import Refusal
+from jobs.claims import Watcher
+from ml.files import replacing
+
+FORMAT = 1
+APPS = ("accounts", "jobs", "corpus", "curation", "training", "review")
+KEPT = ("secret.key", "pseudonym.key", "uploads", "synthetic", "label-sets", "runs")
+
+
+def write_backup(path: Path, progress: Watcher) -> dict[str, Any]:
+    if path.exists():
+        raise Refusal(f"{path} exists already. Choose another name.")
+    home, rows = settings.READROOM_HOME, 0
+    with replacing(path) as draft:
+        draft.touch(mode=0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            # Rows first: a file is complete before a row names it, so every named file follows.
+            with _snapshot():
+                for model in _tables(apps):
+                    progress(f"Saving {model._meta.verbose_name_plural}", None)
+                    rows += _write_table(archive, model)
+            files = [
+                file
+                for name in KEPT
+                for file in (home / name, *(home / name).rglob("*"))
+                if file.is_file() and not file.name.startswith(".")
+            ]
+            for number, file in enumerate(files):
+                progress("Saving files", number / len(files))
+                archive.write(file, f"home/{file.relative_to(home)}")
+            migrations = [node for node in _executor().loader.graph.leaf_nodes() if node[0] in APPS]
+            archive.writestr(
+                "backup.json", json.dumps({"format": FORMAT, "migrations": migrations})
+            )
+    return {"file": str(path), "rows": rows, "files": len(files)}
+
+
+def restore_backup(path: Path, progress: Watcher) -> dict[str, Any]:
+    if User.objects.exists() or Dataset.objects.exists():
+        raise Refusal("This site is not empty. Restore into a new READROOM_HOME and database.")
+    progress("Checking the archive", None)
+    with _checked(path) as archive:
+        about = json.loads(archive.read("backup.json"))
+        targets = [tuple(node) for node in about["migrations"]]
+        if about["format"] > FORMAT or not set(targets) <= _executor().loader.graph.nodes.keys():
+            raise Refusal("This backup was made by a later Readroom. Upgrade to restore it.")
+        files = [member for member in archive.infolist() if member.filename.startswith("home/")]
+        for number, member in enumerate(files):
+            progress("Restoring files", number / len(files))
+            member.filename = member.filename.removeprefix("home/")
+            archive.extract(member, settings.READROOM_HOME)
+
+        # Into the tables as they were then, which later migrations bring up to date.
+        _executor().migrate(targets)
+        tables = _tables(_executor().loader.project_state(targets).apps)
+        progress("Restoring rows", None)
+        with transaction.atomic(), connection.cursor() as cursor:
+            rows = sum(_read_table(archive, model) for model in tables)
+            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+                cursor.execute(statement)
+    call_command("migrate", verbosity=0, skip_checks=True)
+    return {"rows": rows, "files": len(files)}
+
+
+def _checked(path: Path) -> zipfile.ZipFile:
+    with contextlib.suppress(zipfile.BadZipFile, zlib.error):
+        archive = zipfile.ZipFile(path)
+        if "backup.json" in archive.namelist() and archive.testzip() is None:
+            return archive
+    raise Refusal(f"{path.name} is damaged, or is not a Readroom backup.")
+
+
+def _executor() -> MigrationExecutor:
+    return MigrationExecutor(connection)
+
+
+def _tables(registry: Any) -> list[type[models.Model]]:
+    every = registry.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.app_label in APPS]
+
+
+@contextlib.contextmanager
+def _snapshot() -> Iterator[None]:
+    """One moment of the database, without holding up its writers as `atomic` would on SQLite."""
+    is_sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
+    columns, count = [field.attname for field in model._meta.concrete_fields], 0
+    member = archive.open(f"rows/{model._meta.db_table}.jsonl", "w", force_zip64=True)
+    with io.TextIOWrapper(member, "utf-8") as file:
+        print(json.dumps(columns), file=file)
+        for row in model._base_manager.order_by("pk").values_list(*columns).iterator(10_000):
+            print(json.dumps(row, default=str), file=file)
+            count += 1
+    return count
+
+
+def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
+    # Plain SQL, because `bulk_create` would stamp every row with today's date.
+    quote, count = connection.ops.quote_name, 0
+    with archive.open(f"rows/{model._meta.db_table}.jsonl") as file, connection.cursor() as cursor:
+        fields: list[Any] = [model._meta.get_field(name) for name in json.loads(next(file))]
+        columns = ", ".join(quote(field.column) for field in fields)
+        marks = ", ".join(["%s"] * len(fields))
+        for lines in batches(file, 5000):
+            values = [
+                [
+                    field.get_db_prep_save(field.to_python(value), connection)
+                    for field, value in zip(fields, json.loads(line), strict=True)
+                ]
+                for line in lines
+            ]
+            cursor.executemany(
+                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", values
+            )
+            count += len(lines)
+    return count

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from common.commands import ResultCommand
+from jobs.terminal import progress_bar
+from readroom.backups import write_backup
+
+
+class Command(ResultCommand):
+    help = "Write the site to one archive: all but caches and images that are read in place."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        with progress_bar("Backup") as progress:
+            return write_backup(options["file"], progress)
+
+    def describe(self, result: dict[str, Any]) -> str:
+        return "Wrote {file}: {rows:,} rows and {files:,} files.".format(**result)
