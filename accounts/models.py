@@ -5,10 +5,7 @@ from django.db import models
 class User(AbstractUser):
     """`is_superuser` marks a site admin, who creates datasets and is an admin of each."""
 
-    is_simulated = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return f"{self.username} (simulated)" if self.is_simulated else self.username
+    is_simulated = models.BooleanField(default=False)  # its username must say so too
 
 
 class Dataset(models.Model):

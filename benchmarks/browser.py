@@ -27,10 +27,11 @@ TIME_KEY_PRESSES = """shown => {
 def page_of(user, **options):
     site = Site(HOME)
     site.start()
+    link = issue_link(user, site.url)
     try:
         with chromium() as browser:
             # The page's own policy forbids the benchmark's injected probes.
-            yield site, join(browser, issue_link(user, site.url), bypass_csp=True, **options)
+            yield site, join(browser, link, bypass_csp=True, **options)
     finally:
         site.stop()
 

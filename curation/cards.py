@@ -33,6 +33,7 @@ def build_cards(
             else lead.suggestion
         )
         places = occurrences.filter(sentence=lead.pk).values_list("report__text", "start", "end")
+        by_report = {place[0]: place for place in places[: 3 * CONTEXTS]}
         cards.append(
             {
                 "id": lead.pk,
@@ -46,7 +47,7 @@ def build_cards(
                     {"id": o.pk, "reports": o.reports, "pieces": differences(o.sentence.text, text)}
                     for o in others
                 ],
-                "contexts": [_context(*place) for place in places[:CONTEXTS]],
+                "contexts": [_context(*place) for place in list(by_report.values())[:CONTEXTS]],
                 "opinions": _opinions(dataset, ontology, lead) if selection.shows_tags else [],
             }
         )

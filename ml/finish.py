@@ -44,8 +44,6 @@ def finish_run(trainer: Trainer, folder: RunFolder, progress: Callable[[float], 
         own = evaluate(score_exams(net, recipe, loader, test), manifest, calibration)
         if metric in own["summary"]:
             results["summary"][metric] = own["summary"][metric]
-        if metric == "auc":
-            results["best_auc_checkpoint"] = [finding["auc"] for finding in own["findings"]]
     results["best_epoch"] = trainer.schedule.best_epoch[chosen] + 1
     results["short"] = {
         "validation": _short(

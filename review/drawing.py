@@ -49,7 +49,9 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
             opinion.report = case.exam_id in found if case.exam_id in reported else None
             if model:
                 opinion.score = float(model.scores[row])
-                opinion.heat = [] if model.heat is None else _shown_heat(model.heat[row])
+                if model.heat is not None:
+                    strength = min(1, opinion.score / max(model.threshold, 1e-9))
+                    opinion.heat = _shown_heat(model.heat[row], strength)
             opinions.append(opinion)
     for number, own in enumerate(images.values()):
         claim.progress("Preparing images", number / len(images))
@@ -75,7 +77,7 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
     return publish
 
 
-def _shown_heat(maps: np.ndarray) -> list[Any]:
-    """From 0 to 1 over both views: how far above average each place speaks for the finding."""
+def _shown_heat(maps: np.ndarray, strength: float) -> list[Any]:
+    """From 0 to `strength` over both views: how far above average each place scores."""
     above = np.maximum(maps - maps.mean(axis=(1, 2), keepdims=True), 0).astype(float)
-    return (above / (above.max() or 1)).round(2).tolist()
+    return (strength * above / (above.max() or 1)).round(2).tolist()

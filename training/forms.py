@@ -32,3 +32,7 @@ class LaunchForm(forms.Form):
         super().__init__(*args, **kwargs)
         field: Any = self.fields["label_set"]
         field.queryset = dataset.label_sets.all()
+
+
+class ScoringForm(forms.Form):
+    upload = forms.FileField(label="A zip of a table of exams with its images")

@@ -13,14 +13,17 @@ from corpus.formats.records import FRONTAL, ReadOptions, Rejected
 from corpus.images import VIEWS
 from corpus.ingest import checked_records, inspect_image
 from corpus.models import Image
-from jobs.claims import Watcher
+from jobs.claims import Claim, Watcher
+from jobs.registry import Publish
 from training.models import Run
 from training.scoring import score_images
 
+PREDICT = "predict"
 
-def score_paths(
-    run: Run, paths: list[Path], options: ReadOptions, progress: Watcher
-) -> dict[str, Any]:
+
+def score_paths(run: Run, paths: list[Path], progress: Watcher) -> dict[str, Any]:
+    # Dates play no part in a score, so their order need not be asked about.
+    options = ReadOptions(date_order="mdy")
     exams: dict[str, dict[str, Image]] = {}
     rejected: list[Rejected] = []
     with tempfile.TemporaryDirectory(prefix="scoring-", dir=settings.READROOM_HOME) as scratch:
@@ -53,3 +56,10 @@ def score_paths(
         },
         "rejected": [vars(each) for each in rejected],
     }
+
+
+def score_upload(claim: Claim, run_id: int, path: str) -> Publish:
+    result = score_paths(
+        Run.objects.get(pk=run_id), [settings.READROOM_HOME / path], claim.progress
+    )
+    return lambda: result

@@ -1,11 +1,15 @@
 from django.urls import include, path
 
-from training import views
+from training import result_views, views
 
 in_dataset = [
     path("", views.dashboard, name="runs"),
     path("<int:run_id>/", views.run_page, name="run"),
     path("<int:run_id>/curves.svg", views.run_curves, name="run-curves"),
     path("<int:run_id>/findings/<int:column>.svg", views.finding_curves, name="finding-curves"),
+    path("<int:run_id>/compare/", result_views.compare, name="compare-runs"),
+    path("<int:run_id>/suspects/", result_views.suspects, name="suspects"),
+    path("<int:run_id>/score/", result_views.score_upload, name="score"),
+    path("<int:run_id>/score/<int:job_id>.csv", result_views.predictions_csv, name="predictions"),
 ]
 urlpatterns = [path("datasets/<slug>/runs/", include(in_dataset))]

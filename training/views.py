@@ -64,6 +64,7 @@ def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
             "results": run.results,
             "measured": [each for each in findings if each["auc"] is not None],
             "undefined": [each["name"] for each in findings if each["auc"] is None],
+            "others": request.dataset.runs.filter(job__state=Job.State.DONE).exclude(pk=run.pk),
             "model": run.folder.read_model(),
         }
     return render(request, "training/run.html", context)

@@ -27,7 +27,7 @@ def draft_simulated_study(claim: Claim, run_id: int) -> Publish:
             title="Three findings",
             run_id=run_id,
             positives=15,
-            randoms=25,
+            randoms=35,
             repeats=8,
         )
         study.one_per_patient = False
@@ -45,9 +45,7 @@ def simulate_readers(claim: Claim, study_id: int) -> Publish:
     def publish() -> dict[str, Any]:
         study = Study.objects.get(pk=study_id)
         for name in ERROR_RATES:
-            User.objects.get_or_create(
-                username=name, defaults={"is_simulated": True, "password": "!"}
-            )
+            User.objects.get_or_create(username=name, is_simulated=True, password="!")
             studies.assign(study, None, add_member(study.dataset, name, [Role.READER], None))
         studies.open_study(study, None)
         for assignment in study.assignments.all():

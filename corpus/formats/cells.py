@@ -52,7 +52,7 @@ def read_date(cell: str, order: str) -> datetime.date | None:
 
 
 def date_order_of(cells: Iterable[tuple[str, str]]) -> str:
-    """ "dmy" or "mdy", from the (place, cell) pairs of a column. Refuses to guess."""
+    """The order, "dmy" or "mdy", that a column's (place, cell) pairs show. Never a guess."""
     orders, doubtful = set(), None
     for place, cell in cells:
         if match := DAY_AND_MONTH.match(cell):

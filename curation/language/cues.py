@@ -53,7 +53,7 @@ CUES = {
         suspicious|concerning|worrisome|concern|suspicion for|of, suggest, suggesting,
         suggestive of, suggestion of, possibility of, presumed, presumably, differential,
         consideration, favor, favored, favoring, either,
-        {_CANNOT} {_FULLY} exclude|rule-out, difficult|hard|unable to {_FULLY} exclude|rule-out,
+        {_CANNOT} {_FULLY} exclude|rule-out, difficult|hard|unable|impossible|not-possible to {_FULLY} exclude|rule-out,
         does|do not {_FULLY} exclude|rule-out, correlate clinically| for,
         can|could be seen in|with""",
     Cue.IN_DOUBT: f"""{_CANNOT} {_FULLY} be| {_FULLY} excluded|ruled-out,
@@ -74,7 +74,7 @@ CUES = {
         stable, similar, as before, no {_MUCH} interval| difference""",
     Cue.STILL: f"""no|without {_MUCH} interval| increase|decrease|improvement|worsening|progression,
         no|without {_MUCH} interval| growth|resolution,
-        not {_MUCH} improved|increased|decreased|worsened|progressed,
+        not {_MUCH} improved|decreased|worsened|progressed,
         not yet| {_FULLY} resolved|cleared|removed, not been removed, not only, not well,
         partial|partially|incomplete|incompletely|near|nearly|almost|largely|mostly|slight|some
         complete|completely|total|interval| resolution|resolved|clearing|cleared|withdrawn of|,

@@ -116,10 +116,20 @@ def _end_of_list(words: list[str], start: int, stop: int) -> int:
             continue
         if word in ATTACHERS or (word in JOINERS and _starts_statement(words, index + 1, stop)):
             return index
+        if word == "," and _is_splice(words, start, index, stop):
+            return index
         # "Removal of the chest tube has left a pneumothorax": the list was the subject.
         if word in VERBS and index > start and not EXISTS.intersection(words[index : index + 4]):
             return index
     return stop
+
+
+def _is_splice(words: list[str], start: int, comma: int, stop: int) -> bool:
+    """As in "No effusion, cardiomegaly is seen": a verb, and nothing to make a list."""
+    others = words[start:comma] + words[comma + 1 : stop]
+    return not (JOINERS | ALTERNATIVES).intersection(others) and not VERBS.isdisjoint(
+        words[comma:stop]
+    )
 
 
 def _starts_statement(words: list[str], start: int, stop: int) -> bool:

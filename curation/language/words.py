@@ -3,7 +3,7 @@
 import functools
 import re
 
-TOKEN = re.compile(r"[^\W\d_]+(?:['\u2019]t)?|\d+(?:\.\d+)?|[,;:?()/]")
+TOKEN = re.compile(r"[^\W\d_]+(?:['\u2019]t)?|\d+(?:\.\d+)?|[,;:?()/]|(?<= )[-\u2013\u2014](?= )")
 AMERICAN = (
     ("oedem", "edem"),
     ("oesoph", "esoph"),
@@ -49,7 +49,7 @@ def word_set(text: str) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=100_000)
 def plain_word(token: str) -> str:
-    word = token.lower()
+    word = ";" if token in "-\u2013\u2014" else token.lower()
     for british, american in AMERICAN:
         word = word.replace(british, american)
     if len(word) > 3:

@@ -56,7 +56,10 @@ export class Lightbox {
 
   async #loadAhead(position) {
     for (const next of [position + 1, position + 2]) {
-      if (this.#position === position && next < this.count) await this.#load(next).loading.catch(() => {});
+      if (this.#position !== position || next >= this.count) return;
+      const images = await this.#load(next).loading.catch(() => []);
+      // One task each, so that a drag in progress loses a frame or two at most.
+      if (next === position + 1) images.forEach((image, view) => setTimeout(() => this.panes[view].prepare(image)));
     }
   }
 

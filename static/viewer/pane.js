@@ -16,6 +16,7 @@ export class Pane {
   measuring = false;
   #preview = null;
   #heat = null;
+  #prepared = null;
   #moved = true;
   #frame = 0;
 
@@ -40,6 +41,19 @@ export class Pane {
     this.notice.textContent = notice;
     this.notice.hidden = !notice;
     this.reset();
+    if (image && this.#prepared?.image === image) {
+      this.values = this.#prepared.values;
+      this.#moved = false;
+      this.#prepared = null;
+    }
+  }
+
+  /** Do now the slow part of showing `image`, which is coming next. */
+  prepare(image) {
+    const { width, height } = this.canvas;
+    if (!image || this.#prepared?.image === image) return;
+    this.#prepared = { image, values: new Uint32Array(width * height) };
+    sample(image, this.#placement(image, new DOMMatrix()).inverse(), width, height, this.#prepared.values);
   }
 
   showPreview(bitmap) {
@@ -92,11 +106,14 @@ export class Pane {
   }
 
   get #toScreen() {
-    const { width, height, aspect } = this.image;
+    return this.#placement(this.image, this.view);
+  }
+
+  #placement({ width, height, aspect }, view) {
     const fit = Math.min(this.canvas.width / width, this.canvas.height / (height * aspect));
     return new DOMMatrix()
       .translate(this.canvas.width / 2, this.canvas.height / 2)
-      .multiply(this.view)
+      .multiply(view)
       .scale(fit, fit * aspect)
       .translate(-width / 2, -height / 2);
   }
@@ -124,6 +141,7 @@ export class Pane {
     Object.assign(this.canvas, { width, height });
     // Exactly its own pixels: stretched over a fraction more, the whole image would blur.
     Object.assign(this.canvas.style, { width: `${width / devicePixelRatio}px`, height: `${height / devicePixelRatio}px` });
+    this.#prepared = null;
     this.screen = new ImageData(width, height);
     this.values = new Uint32Array(width * height);
     this.#move(new DOMMatrix());

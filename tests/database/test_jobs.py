@@ -10,6 +10,7 @@ from jobs.claims import claim_job
 from jobs.models import Job
 from jobs.registry import KINDS, JobKind
 from jobs.runner import run_claimed
+from tests.site.browsing import wait_for
 
 LONG_AGO = timezone.now() - timedelta(minutes=5)
 
@@ -114,3 +115,16 @@ def test_an_unexpected_error_is_logged_without_its_message(job_doing):
     assert state_of(job) == "failed"
     assert "KeyError" in job.error
     assert text not in job.error + job.log.get().text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_heartbeats_keep_a_job_that_reports_no_progress_from_the_sweeper(job_doing, monkeypatch):
+    def work_silently(claim):
+        Job.objects.update(heartbeat_at=LONG_AGO)
+        wait_for(Job.objects.filter(heartbeat_at__gt=LONG_AGO).exists, 10)
+        recovery.sweep()
+
+    monkeypatch.setattr("jobs.claims.HEARTBEAT_SECONDS", 0.05)
+    job = job_doing(work_silently)
+    dispatch.run_job(job.pk)
+    assert state_of(job) == "done"

@@ -1,6 +1,8 @@
 """Every route against every role, and against a reader under embargo who is an admin too."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from django.db import transaction
@@ -17,6 +19,7 @@ from review import grading, references, studies
 from review.model_opinions import check_run
 from tests.database import building
 from tests.database.building import client_of, command, grade, member, run_jobs, write_table
+from training.comparison import compare_runs
 from training.runs import create_run
 
 PUBLIC = {"sign-in", "join"}
@@ -26,13 +29,13 @@ ROLES = {
     "curator": """exams exam exam-image job-status tagger next-sentences decide tagging-progress
         refresh-queue coverage-chart sentences sentence rules write-rule rule approve-rule
         revoke-rule ontology new-finding export-ontology finding label-sets build-label-set
-        label-noise search label-set compare-label-sets positives""",
+        label-noise search label-set compare-label-sets positives suspects""",
     "admin": """imports import people change-roles new-link jobs job cancel-job retry-job
         set-overlap import-ontology finding-fate download-labels runs run run-curves finding-curves
         studies new-study study edit-study question assign-reader unassign-reader open-study
         close-study delete-draft grades upload-reference adjudicate compare-run study-results
         study-roc study-forest study-table agreement agreement-forest agreement-table file-results
-        file-forest file-table""",
+        file-forest file-table compare-runs score predictions""",
 }
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS["dataset"] = set(Role.values)
@@ -280,3 +283,28 @@ def test_predict_scores_new_files_as_the_study_did_and_stores_nothing(world):
     )
     assert result["predictions"]["new"]["cardiomegaly"] == pytest.approx(opinion.score, abs=1e-5)
     assert (len(result["rejected"]), Image.objects.count()) == (1, images)
+
+
+def test_new_exams_are_scored_from_the_browser(world, tmp_path):
+    archive = shutil.make_archive(
+        tmp_path / "new", "zip", write_table([{"exam_id": "new", "frontal": 7}]).parent
+    )
+    client, address = (
+        client_of(world.people["admin"]),
+        building.url("score", world.dataset, world.run.pk),
+    )
+    with Path(archive).open("rb") as file:
+        client.post(address, {"upload": file})
+    run_jobs()
+    download = re.search(r'href="([^"]+csv)"', client.get(address).content.decode())[1]
+    header, row = client.get(download).getvalue().decode().splitlines()
+    assert (header.count(","), row.count(","), row[:6]) == (40, 40, "new,0.")
+
+
+def test_a_run_compared_with_itself_differs_in_nothing(world):
+    comparison = compare_runs(world.run, world.run)
+    assert comparison["exams"] == 12
+    assert [(row["name"], row["positives"], row["difference"]) for row in comparison["rows"]] == [
+        ("cardiomegaly", 4, 0)
+    ]
+    assert comparison["summaries"][0][1] == pytest.approx(world.run.summary)

@@ -15,6 +15,7 @@ from ml.loss import cross_entropies, mean_loss
 from ml.nets import Net
 from ml.presets import preset_recipe
 from ml.recipes import Recipe
+from ml.roc import paired_test
 from ml.sampling import BatchPlan, enriched_subset
 from ml.schedule import Schedule
 from tests.ml.toys import toy_manifest
@@ -135,6 +136,13 @@ def test_aucs_with_ties_agree_with_scikit_learn():
     assert metrics.finding_aucs(scores, labels) == pytest.approx(
         roc_auc_score(labels, scores, average=None)
     )
+
+
+def test_the_paired_test_rejects_two_equally_good_models_about_one_time_in_twenty():
+    random, truth = np.random.default_rng(0), np.arange(200) < 60
+    shared = random.normal(size=(500, 1, 200)) + truth
+    pairs = shared + random.normal(size=(500, 2, 200))
+    assert 0.03 <= np.mean([paired_test(*pair, truth)["p"] < 0.05 for pair in pairs]) <= 0.075
 
 
 def test_calibration_undoes_inflated_scores():

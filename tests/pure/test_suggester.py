@@ -49,6 +49,13 @@ No pneumothorax, mild atelectasis | atelectasis
 No pneumothorax, the heart is enlarged | cardiomegaly
 No effusion and the heart is enlarged | cardiomegaly
 No effusion but there is a left pneumothorax | pneumothorax
+No effusion, cardiomegaly is present | cardiomegaly
+No consolidation, effusion, pneumothorax is seen | negative
+No pneumothorax - small effusion | pleural effusion
+It is not possible to exclude consolidation | consolidation?
+Heart size is not increased | negative
+The effusion has not increased | pleural effusion
+Previous pneumothorax | abstains
 No effusion; cardiomegaly | cardiomegaly
 Cardiomegaly without edema | cardiomegaly
 No consolidation, effusion or pneumothorax | negative

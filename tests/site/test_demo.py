@@ -165,4 +165,4 @@ def test_simulated_readers_fill_an_agreement_table_once_the_model_is_trained(dem
         return admin.locator("#table-4").count()
 
     wait_for(table, 600)
-    expect(admin.locator("#table-4")).to_contain_text("simulated-a (simulated)")
+    expect(admin.locator("#table-4")).to_contain_text("simulated-a")

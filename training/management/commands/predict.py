@@ -5,7 +5,6 @@ from django.core.management import CommandParser
 
 from common.commands import ResultCommand
 from common.refusal import Refusal
-from corpus.formats.records import ReadOptions
 from jobs.terminal import progress_bar
 from training.models import Run
 from training.new_exams import score_paths
@@ -23,9 +22,8 @@ class Command(ResultCommand):
         if run is None:
             raise Refusal(f"There is no run {options['run']}. `train` prints a run's number.")
         with progress_bar("Predict") as progress:
-            # Dates play no part in a score, so their order need not be asked about.
             paths = [path.resolve() for path in options["paths"]]
-            return score_paths(run, paths, ReadOptions(date_order="mdy"), progress)
+            return score_paths(run, paths, progress)
 
     def describe(self, result: dict[str, Any]) -> str:
         lines = []

@@ -1,0 +1,43 @@
+"""Training exams on which a model confidently disagrees with its label: tags that may be wrong."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corpus.models import Split
+from training.models import Run
+from training.scoring import StoredScores
+
+SHOWN = 100
+# Most findings are rare, so doubting a present label takes far more than doubting an absent one.
+SURELY_PRESENT, SURELY_ABSENT = 0.5, 0.01
+
+
+class Suspect(NamedTuple):
+    exam_id: int
+    finding: str
+    probability: float
+
+
+def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
+    """Findings that the labels may have missed, and ones that they may have made up."""
+    stored = StoredScores(run)
+    training = (stored.splits == Split.TRAIN)[:, None]
+    probabilities, findings = stored.probabilities, run.label_set.findings
+
+    def strongest(doubted: np.ndarray, present: bool) -> list[Suspect]:
+        rows, columns = np.nonzero(doubted & training)
+        order = np.argsort(probabilities[rows, columns] * (1 if present else -1))[:SHOWN]
+        return [
+            Suspect(
+                int(stored.exam_ids[row]),
+                findings[column]["name"],
+                float(probabilities[row, column]),
+            )
+            for row, column in zip(rows[order], columns[order], strict=True)
+        ]
+
+    return (
+        strongest((stored.labels == 0) & (probabilities >= SURELY_PRESENT), False),
+        strongest((stored.labels == 1) & (probabilities <= SURELY_ABSENT), True),
+    )
