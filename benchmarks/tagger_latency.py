@@ -15,6 +15,7 @@ reports = [
 ]
 dataset = create_dataset("Synthetic", None, synthetic=True)
 ingest_reports(dataset, *reports)
+sentences = dataset.standings.count()
 
 with page_of(member(dataset, "scripted", "curator")) as (site, page):
     page.goto(site.url + url("tagger", dataset))
@@ -25,4 +26,4 @@ with page_of(member(dataset, "scripted", "curator")) as (site, page):
     for _ in range(100):
         page.keyboard.press("2")
         page.wait_for_timeout(400)
-    print(f"{dataset.standings.count():,} sentences: {percentiles(page.evaluate('timings'))}")
+    print(f"{sentences:,} sentences: {percentiles(page.evaluate('timings'))}")

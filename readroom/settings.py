@@ -9,6 +9,7 @@ import dj_database_url
 
 from readroom.home import prepare_home, stored_key
 
+READROOM_VERSION = "0.1.0"
 READROOM_HOME = prepare_home()
 READROOM_IMPORT_DIR = Path(
     os.environ.get("READROOM_IMPORT_DIR") or READROOM_HOME / "import"

@@ -1,5 +1,6 @@
 """Filling a site for `readroom demo`. Each step is skipped if an earlier start got through it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from catalog.datasets import create_dataset
 from catalog.demo import simulation
 from catalog.demo.corpus import write_corpus
 from catalog.importing import create_import
+from common.refusal import Refusal
 from corpus.formats.records import ReadOptions
 from corpus.models import Image
 from curation.label_sets import label_job
@@ -28,7 +30,7 @@ SYNTHETIC_EXAMS = 700
 READER_SEATS = ("demo-reader-1", "demo-reader-2", "demo-reader-3")
 
 
-def fill_demo(data: Path | None) -> Dataset:
+def fill_demo(data: Path | None, warn: Callable[[str], None]) -> Dataset:
     name = data.stem if data else "Synthetic demo"
     dataset = Dataset.objects.filter(slug=slug_for(name)).first()
     dataset = dataset or create_dataset(name, None, synthetic=data is None)
@@ -40,8 +42,11 @@ def fill_demo(data: Path | None) -> Dataset:
     if not dataset.label_sets.exists():
         run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
     if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():
-        _open_study_for_people(dataset)
-        _launch_training(dataset)
+        for step in (_open_study_for_people, _launch_training):
+            try:
+                step(dataset)
+            except Refusal as cause:  # A few exams may leave a split empty.
+                warn(f"The demo leaves out a step. {cause}")
     return dataset
 
 

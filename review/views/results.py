@@ -74,11 +74,15 @@ def agreement_page(request: DatasetRequest) -> HttpResponse:
 def study_results(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = _closed_study(request, study_id)
     compared = [study.run_id, *study.post_hoc_runs.values_list("pk", flat=True)]
-    versions = {name: metadata.version(name) for name in ("readroom", "numpy", "scipy")}
+    versions = {name: metadata.version(name) for name in ("numpy", "scipy")}
     context = {
         "reference_form": ReferenceForm(),
         "other_runs": [run for run in finished_runs(request.dataset) if run.pk not in compared],
-        "versions": versions | {"python": platform.python_version()},
+        "versions": {
+            "Readroom": settings.READROOM_VERSION,
+            "Python": platform.python_version(),
+            **versions,
+        },
         **study_context(study),
         **tables.tables_context(tables.results_of([study])),
     }

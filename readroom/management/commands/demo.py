@@ -25,7 +25,7 @@ class Command(BaseCommand):
         prepare_database()
         self.stderr.write("Preparing the demo.", style_func=str)
         try:
-            dataset = fill_demo(data)
+            dataset = fill_demo(data, self.stderr.write)
         except Refusal as refusal:
             raise CommandError(str(refusal)) from None
         except KeyboardInterrupt:
