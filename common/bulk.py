@@ -21,3 +21,11 @@ def insert_rows(
         else:
             marks = ", ".join(["%s"] * len(columns))
             cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(rows))
+
+
+def update_planner_statistics() -> None:
+    """SQLite gathers none by itself, and without them walks a whole dataset to find a few rows."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA analysis_limit = 5000")
+            cursor.execute("ANALYZE")

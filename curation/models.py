@@ -10,6 +10,7 @@ from curation.language.decisions import Decision, Kind
 from jobs.models import Job
 
 KIND_CHOICES = [(kind.value, kind.value) for kind in Kind]
+WANTED = Q(wants_tag=True)
 
 
 class Finding(models.Model):
@@ -147,7 +148,7 @@ class Standing(models.Model):
     evidence = models.JSONField(default=list)
     unexplained = models.JSONField(default=list)
     sureness = models.FloatField(default=0)
-    family = models.CharField(max_length=16, db_index=True)
+    family = models.CharField(max_length=16)
 
     source = models.CharField(max_length=12, choices=Source, blank=True)
     kind = models.CharField(max_length=10, blank=True)
@@ -159,8 +160,9 @@ class Standing(models.Model):
 
     class Meta:
         indexes = (
-            models.Index(fields=["dataset", "wants_tag", "rank"], name="queue_by_rank"),
-            models.Index(fields=["dataset", "wants_tag", "sureness"], name="queue_by_sureness"),
+            models.Index(fields=["dataset", "rank"], condition=WANTED, name="queue_by_rank"),
+            models.Index(fields=["dataset", "sureness"], condition=WANTED, name="queue_by_doubt"),
+            models.Index(fields=["dataset", "family", "rank"], condition=WANTED, name="families"),
             models.Index(fields=["dataset", "-reports", "sentence"], name="queue_by_frequency"),
         )
 

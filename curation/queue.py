@@ -52,7 +52,8 @@ def lease_next(
     if selection.sentence:
         return [[standing] for standing in visible.filter(pk=selection.sentence)]
     free = Q(leased_until=None) | Q(leased_until__lt=now) | Q(leased_to=user)
-    wanted = _selected(visible.filter(free, reports__gt=0), dataset, user, selection)
+    # Not "reports > 0": SQLite would take the frequency index for it, and sort every row.
+    wanted = _selected(visible.filter(free).exclude(reports=0), dataset, user, selection)
     wanted = wanted.select_related("sentence").select_for_update(skip_locked=True, of=["self"])
 
     families: list[list[Standing]] = []
@@ -62,12 +63,13 @@ def lease_next(
             taken.add(lead.pk)
             family = [lead]
             if selection.has_families:
-                alike = wanted.filter(family=lead.family).exclude(pk__in=taken)[: FAMILY_SIZE - 1]
+                relatives = wanted.filter(family=lead.family).exclude(pk__in=taken)
+                alike = relatives.order_by("rank")[: FAMILY_SIZE - 1]
                 family += [other for other in alike if other.suggestion == lead.suggestion]
             taken.update(member.pk for member in family)
             families.append(family)
-    mine = Q(pk__in=taken) | Q(pk__in=held, leased_to=user) | Q(pk__in=held, leased_to=None)
-    dataset.standings.filter(mine).update(leased_to=user, leased_until=now + LEASE)
+    kept = dataset.standings.filter(free, pk__in=[*taken, *held])
+    kept.update(leased_to=user, leased_until=now + LEASE)
     return families
 
 

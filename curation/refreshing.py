@@ -4,6 +4,7 @@ from typing import Any
 
 from accounts.models import Dataset, User
 from common.batches import batches
+from common.bulk import update_planner_statistics
 from corpus.links import load_links
 from curation.learning import learn_from_tags
 from curation.models import Rule, Tagging
@@ -47,6 +48,7 @@ def refresh_queue(claim: Claim) -> Publish:
     tags, ontology, links = dataset.tags.count(), Ontology(dataset), load_links(dataset)
     propose_first_rules(dataset, ontology)
     read_what_is_stale(claim, ontology, links.sentence_ids)
+    update_planner_statistics()
     verdicts = find_verdicts(dataset, ontology)
     _copy_verdicts(claim, ontology, verdicts)
     learn_from_tags(claim, verdicts)
