@@ -137,7 +137,8 @@ export class Pane {
 
   #resize() {
     const box = this.root.getBoundingClientRect();
-    const [width, height] = [box.width, box.height].map((side) => Math.max(1, Math.floor(side * devicePixelRatio)));
+    // Multiples of 4 are whole numbers of both CSS and device pixels at every usual density.
+    const [width, height] = [box.width, box.height].map((side) => Math.round(Math.max(4, side - (side % 4)) * devicePixelRatio));
     Object.assign(this.canvas, { width, height });
     // Exactly its own pixels: stretched over a fraction more, the whole image would blur.
     Object.assign(this.canvas.style, { width: `${width / devicePixelRatio}px`, height: `${height / devicePixelRatio}px` });

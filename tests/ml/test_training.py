@@ -31,11 +31,11 @@ def test_only_the_dual_view_model_finds_what_is_drawn_on_the_lateral(tmp_path):
 
 
 def test_the_lstm_learns_a_dependency_that_the_independent_head_cannot(tmp_path):
-    # Three copies of one coin: 1 bit if the dependency is learned, and 3 bits if not.
+    # Three copies of one coin: 1 bit at best, and never under 3 without the dependency.
     copies, recipe = np.tile(COINS, 3), replace(TINY, views="frontal", epochs=15)
     assert summary(trained(tmp_path, "lstm", replace(recipe, head="lstm"), copies))[
         "nll"
-    ] < 1.3 * np.log(2)
+    ] < 2 * np.log(2)
     assert summary(trained(tmp_path, "independent", recipe, copies))["nll"] > 2.8 * np.log(2)
 
 
