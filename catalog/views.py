@@ -88,7 +88,7 @@ def imports(request: DatasetRequest) -> HttpResponse:
 def import_page(request: DatasetRequest, import_id: int) -> HttpResponse:
     # Rejected items name exams and files of any split.
     require_visible(request.user, request.dataset, *Split.values)
-    source = get_object_or_404(request.dataset.imports, pk=import_id)
+    source = get_object_or_404(request.dataset.imports.select_related("job"), pk=import_id)
     context = {
         "source": source,
         "causes": source.rejections.values_list("cause")

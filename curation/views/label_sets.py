@@ -25,9 +25,11 @@ from jobs.models import Job
 @requires(Role.CURATOR)
 def label_set_list(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
+    # Before the sets, so that a page which lacks the new one still waits for it.
+    job = dataset.jobs.filter(kind=label_sets.BUILD).first()
     withheld = withheld_splits(request.user, dataset)
     page = Paginator(dataset.label_sets.all(), 20).get_page(request.GET.get("page"))
-    newest, job = dataset.label_sets.first(), dataset.jobs.filter(kind=label_sets.BUILD).first()
+    newest = dataset.label_sets.first()
     context = {
         "page": page,
         "rows": [(each, label_sets.totals_of(each, withheld)) for each in page],

@@ -36,6 +36,7 @@ def rule_list(request: DatasetRequest) -> HttpResponse:
 @requires(Role.CURATOR)
 def rule_page(request: DatasetRequest, rule_id: int) -> HttpResponse:
     dataset, ontology = request.dataset, Ontology(request.dataset)
+    job = active_refresh(dataset)  # before the impact that it publishes
     rule = get_object_or_404(dataset.rules, pk=rule_id)
     context = {
         "rule": rule,
@@ -45,7 +46,7 @@ def rule_page(request: DatasetRequest, rule_id: int) -> HttpResponse:
             for match in rules.sample_of(rule, request.user)
         ],
         "precision": rules.measured_precision(dataset, ontology).get(rule.pk),
-        "job": None if rule.impact else active_refresh(dataset),
+        "job": None if rule.impact else job,
     }
     return render(request, "curation/rule.html", context)
 

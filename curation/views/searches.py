@@ -54,12 +54,13 @@ def search_page(request: DatasetRequest, search_id: int) -> HttpResponse:
 
 
 def hits_context(request: DatasetRequest, search: TextSearch) -> dict[str, Any]:
+    job = search.job  # before its hits, so that a page which lacks them still waits for them
     # In the order of a hash, so that the first pages are a random sample.
     hits = search.hits.filter(sentence_is_visible(request.user, request.dataset))
     ordered = hits.select_related("sentence").order_by("sentence__digest")
     page = Paginator(ordered, 50).get_page(request.GET.get("page"))
     rows = [(hit, marked(hit.sentence.text, {"evidence": hit.marks})) for hit in page]
-    return {"search": search, "page": page, "rows": rows}
+    return {"search": search, "job": job, "page": page, "rows": rows}
 
 
 def save_checked_hits(request: DatasetRequest, search: TextSearch) -> HttpResponse | None:

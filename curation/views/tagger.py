@@ -54,8 +54,8 @@ def tagger(request: DatasetRequest) -> HttpResponse:
         "selection": selection,
         "orders": ORDERS,
         "findings": findings,
+        "job": active_refresh(dataset),  # before the figures that it publishes
         "coverage": tagging_of(dataset).coverage,
-        "job": active_refresh(dataset),
         "proposed_rules": len(worth_reviewing(dataset)),
         "setup": {
             "selection": selection.model_dump(),

@@ -22,7 +22,8 @@ from review.models import Study
 
 
 def any_study(request: DatasetRequest, study_id: int) -> Study:
-    return get_object_or_404(request.dataset.studies, pk=study_id)
+    # With its job in one query: read later, the job could be done and its result missed.
+    return get_object_or_404(request.dataset.studies.select_related("job"), pk=study_id)
 
 
 def unblinded_study(request: DatasetRequest, study_id: int) -> Study:
