@@ -1,7 +1,7 @@
 """Who may open what. Every view under a dataset goes through `requires`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
@@ -36,21 +36,24 @@ def roles_of(user: User, dataset: Dataset) -> set[str]:
     return roles
 
 
-def requires(*allowed: Role) -> Callable[[View], View]:
-    """Turn the route's `slug` into `request.dataset`, for holders of any of the roles.
+def enter(user: User, slug: str, allowed: Collection[Role]) -> tuple[Dataset, set[str]]:
+    """The dataset and the user's roles in it. To someone outside it, it does not exist."""
+    dataset = get_object_or_404(datasets_of(user), slug=slug.replace("\0", "?"))
+    roles = roles_of(user, dataset)
+    if roles.isdisjoint(allowed):
+        names = " or ".join(role.value for role in allowed)
+        raise PermissionDenied(f"This needs the {names} role in this dataset.")
+    return dataset, roles
 
-    To someone outside the dataset it does not exist.
-    """
+
+def requires(*allowed: Role) -> Callable[[View], View]:
+    """Turn the route's `slug` into `request.dataset`, for holders of any of the roles."""
 
     def decorate(view: View) -> View:
         @functools.wraps(view)
         def checked(plain: SignedInRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-            dataset = get_object_or_404(datasets_of(plain.user), slug=slug)
             request = cast(DatasetRequest, plain)
-            request.dataset, request.roles = dataset, roles_of(plain.user, dataset)
-            if request.roles.isdisjoint(allowed):
-                names = " or ".join(role.value for role in allowed)
-                raise PermissionDenied(f"This page needs the {names} role in this dataset.")
+            request.dataset, request.roles = enter(plain.user, slug, allowed)
             return view(request, **kwargs)
 
         return checked

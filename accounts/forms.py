@@ -1,7 +1,11 @@
+from typing import Any
+
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm, UsernameField
 
 from accounts.models import Role, User
+from accounts.throttling import begin_attempt, succeed
+from common.forms import refusals_as_errors
 
 
 class SignInForm(AuthenticationForm):
@@ -10,6 +14,14 @@ class SignInForm(AuthenticationForm):
         typed = self.cleaned_data["username"]
         user = User.objects.filter(username__iexact=typed).first()
         return user.username if user else typed
+
+    def clean(self) -> dict[str, Any]:
+        with refusals_as_errors():
+            attempt = begin_attempt(self.cleaned_data.get("username", ""))
+        cleaned = super().clean()
+        if self.user_cache:
+            succeed(attempt, self.user_cache)
+        return cleaned
 
 
 class FirstAdminForm(UserCreationForm):
@@ -32,3 +44,7 @@ class InviteForm(forms.Form):
         help_text="What they sign in with, without spaces. An existing account gains the roles.",
     )
     roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="What it is for, such as a script's name.")

@@ -1,6 +1,5 @@
 """One-time links. Only a hash of each is stored, so a link is shown once."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from accounts.audit import audit
 from accounts.models import Invitation, User
+from accounts.tokens import hash_of
 from common.refusal import Refusal
 
 LIFETIME = timedelta(days=7)
@@ -22,7 +22,7 @@ def issue_link(user: User | None, site_url: str) -> str:
     token = secrets.token_urlsafe(32)
     Invitation.objects.filter(user=user).delete()
     Invitation.objects.create(
-        token_hash=_hash(token), user=user, expires_at=timezone.now() + LIFETIME
+        token_hash=hash_of(token), user=user, expires_at=timezone.now() + LIFETIME
     )
     return (settings.READROOM_URL or site_url.rstrip("/")) + reverse("join", args=[token])
 
@@ -32,7 +32,7 @@ def site_has_admin() -> bool:
 
 
 def find_invitation(token: str) -> Invitation:
-    valid = Invitation.objects.filter(token_hash=_hash(token), expires_at__gt=timezone.now())
+    valid = Invitation.objects.filter(token_hash=hash_of(token), expires_at__gt=timezone.now())
     invitation = valid.first()
     if invitation is None or (invitation.user is None and site_has_admin()):
         raise Refusal("This link has been used or has expired. Ask your admin for a new one.")
@@ -47,9 +47,7 @@ def accept(invitation: Invitation, user: User) -> None:
         raise Refusal("This link has just been used.")
     if invitation.user is None:
         user.is_superuser = True
+    user.is_active = True
     user.save()
+    user.tokens.all().delete()  # A new link is how a stolen account is taken back.
     audit(user, None, "invitation accepted")
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from accounts.access import roles_of
 from accounts.audit import audit
+from accounts.invitations import issue_link
 from accounts.models import Dataset, Membership, Role, User
 from common.refusal import Refusal
 
@@ -30,6 +31,22 @@ def set_roles(dataset: Dataset, user: User, roles: Collection[str], by: User | N
     audit(by, dataset, "roles set", member=user.pk, roles=sorted(roles))
 
 
+@transaction.atomic
+def remove_user(dataset: Dataset, user: User, by: User) -> None:
+    """Take their roles here. With none left anywhere, the account is closed. Their work stays."""
+    if user == by:
+        raise Refusal("You cannot remove yourself. Ask another admin.")
+    set_roles(dataset, user, [], by)
+    if not user.is_superuser and not user.memberships.exists():
+        # A changed password also ends their sessions.
+        user.set_unusable_password()
+        user.is_active = False
+        user.save()
+        user.tokens.all().delete()
+        user.invitations.all().delete()
+        audit(by, dataset, "account closed", member=user.pk)
+
+
 def may_issue_link(admin: User, user: User) -> bool:
     """A link hands over the whole account, so it must not reach past the admin's own datasets."""
     if user.is_simulated or user == admin:
@@ -38,5 +55,14 @@ def may_issue_link(admin: User, user: User) -> bool:
         return True
     if user.has_usable_password() or user.is_superuser:
         return False
+    if not user.is_active:  # A closed account still owns its work, wherever that is.
+        return False
     datasets = Dataset.objects.filter(memberships__user=user).distinct()
     return all(Role.ADMIN in roles_of(admin, dataset) for dataset in datasets)
+
+
+@transaction.atomic
+def link_for(dataset: Dataset, user: User, by: User, site_url: str) -> str:
+    """Ask `may_issue_link` first."""
+    audit(by, dataset, "link issued", member=user.pk)
+    return issue_link(user, site_url)

@@ -1,3 +1,5 @@
+import uuid
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
@@ -6,6 +8,7 @@ class User(AbstractUser):
     """`is_superuser` marks a site admin, who creates datasets and is an admin of each."""
 
     is_simulated = models.BooleanField(default=False)  # its username must say so too
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)  # follows their tags to other sites
 
 
 class Dataset(models.Model):
@@ -48,10 +51,23 @@ class Invitation(models.Model):
     expires_at = models.DateTimeField()
 
 
+class Token(models.Model):
+    """A personal key to the API, with all its owner's roles. Only its hash is stored."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("-pk",)
+
+
 class AuditEvent(models.Model):
     """Who did what. `user` is empty for the command line, and `details` holds no patient data."""
 
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=50)

@@ -5,14 +5,12 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts import invitations, members
 from accounts.access import DatasetRequest, requires
-from accounts.audit import audit
 from accounts.forms import FirstAdminForm, InviteForm, RolesForm
 from accounts.models import Role, User
 from common.refusal import Refusal
@@ -39,7 +37,8 @@ def people(request: DatasetRequest) -> HttpResponse:
     user = members.add_member(request.dataset, **form.cleaned_data, by=request.user)
     if not user.has_usable_password() and members.may_issue_link(request.user, user):
         return _people_page_with_link(request, user)
-    messages.success(request, f"{user} has an account already, and now has these roles.")
+    closed = " It is closed, and only a site admin's link opens it." * (not user.is_active)
+    messages.success(request, f"{user} has an account already, and now has these roles.{closed}")
     return redirect("people", request.dataset.slug)
 
 
@@ -64,6 +63,15 @@ def new_link(request: DatasetRequest, user_id: int) -> HttpResponse:
     return _people_page_with_link(request, user)
 
 
+@require_POST
+@requires(Role.ADMIN)
+def remove_member(request: DatasetRequest, user_id: int) -> HttpResponse:
+    user = _member(request, user_id)
+    members.remove_user(request.dataset, user, request.user)
+    messages.success(request, f"{user} has been removed. Their tags and grades are kept.")
+    return redirect("people", request.dataset.slug)
+
+
 def _member(request: DatasetRequest, user_id: int) -> User:
     return get_object_or_404(
         User.objects.filter(memberships__dataset=request.dataset).distinct(), pk=user_id
@@ -71,9 +79,7 @@ def _member(request: DatasetRequest, user_id: int) -> User:
 
 
 def _people_page_with_link(request: DatasetRequest, user: User) -> HttpResponse:
-    with transaction.atomic():
-        link = invitations.issue_link(user, request.build_absolute_uri("/"))
-        audit(request.user, request.dataset, "link issued", member=user.pk)
+    link = members.link_for(request.dataset, user, request.user, request.build_absolute_uri("/"))
     return _people_page(request, form=InviteForm(), link=link, invited=user)
 
 

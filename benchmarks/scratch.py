@@ -41,7 +41,7 @@ def f1_scores(label_set, splits=("train", "validation", "test")) -> str:
     """Against the MeSH-derived reference. An excluded exam or a masked label counts as absent."""
     from sklearn.metrics import f1_score
 
-    from curation.label_sets import label_rows
+    from tests.database.building import label_rows
 
     header, *rows = label_rows(label_set)
     labels = {row[0]: dict(zip(header, row, strict=True)) for row in rows}

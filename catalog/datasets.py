@@ -1,10 +1,18 @@
+from collections.abc import Iterable
+from pathlib import Path
+
 from django.db import transaction
 
 from accounts.audit import audit
 from accounts.datasets import slug_for
 from accounts.models import Dataset, User
 from common.refusal import Refusal
+from corpus.formats.layouts import is_chestx_ray14
 from curation.ontology_files import import_ontology, shipped_ontology
+
+
+def ontology_for(paths: Iterable[Path]) -> str:
+    return "chestx-ray14" if any(map(is_chestx_ray14, paths)) else "textray"
 
 
 @transaction.atomic
@@ -19,3 +27,9 @@ def create_dataset(
     import_ontology(dataset, shipped_ontology(ontology), by)
     audit(by, dataset, "dataset created")
     return dataset
+
+
+def found_or_created(name: str, ontology: str = "textray", synthetic: bool = False) -> Dataset:
+    """For commands, which act for no user."""
+    found = Dataset.objects.filter(slug=slug_for(name)).first()
+    return found or create_dataset(name, None, ontology, synthetic)

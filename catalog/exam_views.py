@@ -1,34 +1,36 @@
-from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
 from accounts.models import Role
-from common.forms import id_in, words_in
+from catalog.exam_search import ExamFilter, find_exams
+from catalog.forms import ExamFilterForm
+from common.forms import id_in
 from corpus.embargoes import visible_exams, withheld_splits
 from corpus.formats.sentences import LABELLED_SECTIONS
-from corpus.images import ENCODERS, image_response
-from corpus.models import Image, Report, Split
+from corpus.models import Image, Report
 from curation.ontology import Ontology
 from curation.provenance import LABEL_WORDS, OpenLabelSet
 from curation.verdicts import find_verdicts
+from jobs.models import Job
+from training.scoring import stored_predictions
+
+PAGE_SIZE = 50
+LIKELIEST = 6
 
 
 @requires(Role.CURATOR)
 def exam_list(request: DatasetRequest) -> HttpResponse:
-    exams = visible_exams(request.user, request.dataset)
-    if words := words_in(request.GET, "search"):
-        in_text = (Q(text__icontains=word) for word in words)
-        reports = Report.objects.filter(*in_text, exam=OuterRef("pk"), is_current=True)
-        exams = exams.filter(Exists(reports) | Q(source_id=" ".join(words)))
-    if request.GET.get("split") in Split.values:
-        exams = exams.filter(patient__split=request.GET["split"])
-    listed = exams.select_related("patient").prefetch_related("images", "reports").order_by("pk")
+    form = ExamFilterForm(request.dataset, request.GET)
+    wanted = ExamFilter(**form.cleaned_data) if form.is_valid() else ExamFilter()
+    exams = find_exams(
+        request.user, request.dataset, wanted, id_in(request.GET, "after"), PAGE_SIZE + 1
+    )
     context = {
-        "page": Paginator(listed, 50).get_page(request.GET.get("page")),
-        "splits": Split.values,
+        "form": form,
+        "exams": exams[:PAGE_SIZE],
+        "next": exams[PAGE_SIZE - 1].pk if len(exams) > PAGE_SIZE else None,
         "withheld": withheld_splits(request.user, request.dataset),
     }
     return render(request, "catalog/exams.html", context)
@@ -42,6 +44,7 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
     report = exam.reports.filter(is_current=True).first()
     context: dict[str, object] = {
         "exam": exam,
+        "views": Image.View.values,
         "pieces": report and _coloured(request, report),
         "earlier": exam.reports.filter(is_current=False).order_by("-pk"),
     }
@@ -58,17 +61,10 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
             ],
             "decided": opened.sentences(exam.pk),
         }
+    if run := dataset.runs.filter(job__state=Job.State.DONE).first():
+        predicted = sorted(stored_predictions(run, exam.pk).items(), key=lambda pair: -pair[1])
+        context |= {"run": run, "predicted": predicted[:LIKELIEST]}
     return render(request, "catalog/exam.html", context)
-
-
-@requires(Role.CURATOR)
-def exam_image(request: DatasetRequest, image_id: int, form: str) -> HttpResponse:
-    image = get_object_or_404(
-        Image, pk=image_id, exam__in=visible_exams(request.user, request.dataset)
-    )
-    if form not in ENCODERS:
-        raise Http404
-    return image_response(image, form)
 
 
 def _coloured(request: DatasetRequest, report: Report) -> list[dict[str, object]]:

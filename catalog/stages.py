@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from accounts.models import Dataset
+from corpus.holdings import holdings_of, images_of
 from corpus.models import Image
 from curation.label_sets import totals_of, why_stale
 from curation.ranking import GOAL
@@ -39,8 +40,12 @@ def _url(dataset: Dataset, route: str, *args: int) -> str:
 
 
 def _ingest(dataset: Dataset) -> Stage:
-    exams, images = dataset.exams.count(), Image.objects.filter(added_by__dataset=dataset).count()
+    counts = holdings_of(dataset).counts
+    exams, images = counts.get("exams", 0), counts.get("images", 0)
     standing = f"{exams:,} exams with {images:,} images" if exams else "No exams yet"
+    if unsorted := images_of(dataset).filter(view=Image.View.UNKNOWN).count():
+        standing += f"; the view of {unsorted:,} is unknown"
+        return Stage("Ingest", standing, False, "Sort images", _url(dataset, "sort-images"), False)
     action = "Import more" if exams else "Import reports and images"
     return Stage("Ingest", standing, exams > 0, action, _url(dataset, "imports"))
 
@@ -48,9 +53,9 @@ def _ingest(dataset: Dataset) -> Stage:
 def _tag(dataset: Dataset) -> Stage:
     coverage = tagging_of(dataset).coverage
     if not coverage.get("reports"):
-        return Stage(
-            "Tag", "No sentences yet", False, "Tag sentences", _url(dataset, "tagger"), False
-        )
+        ready = dataset.label_sets.exists()
+        standing = "No reports: the labels came ready" if ready else "No sentences yet"
+        return Stage("Tag", standing, ready, "Tag sentences", _url(dataset, "tagger"), False)
     share = coverage["covered"] / coverage["reports"]
     standing = (
         f"{share:.0%} of reports fully covered; {coverage['undecided']:,} sentences undecided"

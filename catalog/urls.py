@@ -1,14 +1,21 @@
 from django.urls import include, path
 
-from catalog import exam_views, views
+from catalog import audit_views, exam_views, image_views, import_views, removal_views, views
 
 in_dataset = [
     path("", views.dataset_home, name="dataset"),
-    path("imports/", views.imports, name="imports"),
-    path("imports/<int:import_id>/", views.import_page, name="import"),
+    path("imports/", import_views.imports, name="imports"),
+    path("imports/<int:import_id>/", import_views.import_page, name="import"),
+    path("imports/<int:import_id>/undo/", import_views.undo, name="undo-import"),
+    path("imports/<int:import_id>/rejected.csv", import_views.rejected_csv, name="rejected"),
+    path("audit/", audit_views.audit_page, name="audit"),
+    path("audit/events.csv", audit_views.audit_csv, name="export-audit"),
+    path("removals/", removal_views.removals, name="removals"),
     path("exams/", exam_views.exam_list, name="exams"),
     path("exams/<int:exam_id>/", exam_views.exam_page, name="exam"),
-    path("images/<int:image_id>/<form>", exam_views.exam_image, name="exam-image"),
+    path("images/sort/", image_views.sorting_page, name="sort-images"),
+    path("images/flagged/", image_views.flagged_images, name="flagged-images"),
+    path("images/<int:image_id>/<form>", image_views.exam_image, name="exam-image"),
 ]
 urlpatterns = [
     path("", views.home, name="home"),

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from django.forms import BaseForm, ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from django.forms import BaseForm, FileField, FileInput, ValidationError
 from django.http import QueryDict
 
 from common.refusal import Refusal
@@ -29,3 +31,15 @@ def id_in(data: QueryDict, name: str) -> int:
 
 def words_in(data: QueryDict, name: str) -> list[str]:
     return data.get(name, "").replace("\0", " ").split()[:20]
+
+
+class FilesInput(FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(FileField):
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        files = [FileField.clean(self, each, initial) for each in data or [None]]
+        return [file for file in files if file]

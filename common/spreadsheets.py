@@ -2,14 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from common.batches import batches
+from common.downloads import download
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[str]:
@@ -20,11 +22,12 @@ def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[str]:
 
 
 def csv_download(name: str, rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        csv_chunks(rows),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    return download(name, csv_chunks(rows), "text/csv")
+
+
+def csv_cell(text: str) -> str:
+    inert = str(_inert(text))
+    return '"{}"'.format(inert.replace('"', '""')) if NEEDS_QUOTES.search(inert) else inert
 
 
 def _inert(cell: object) -> object:

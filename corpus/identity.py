@@ -5,16 +5,22 @@ import hmac
 
 from django.conf import settings
 
-from corpus.formats.records import ExamRecord
+from corpus.formats.records import NOT_TEST
 from corpus.models import Split
 
 # Changing it would put patients in other splits than on every other installation.
 SPLIT_SEED = "readroom-split-1"
+TRAIN, VALIDATION, TEST = Split.values
+SHARES = {
+    "80-10-10": [TRAIN] * 8 + [VALIDATION, TEST],
+    "70-10-20": [TRAIN] * 7 + [VALIDATION, TEST, TEST],
+    NOT_TEST: [TRAIN] * 7 + [VALIDATION],
+}
 
 
-def patient_key(record: ExamRecord) -> str:
+def patient_key(patient_id: str, exam_id: str) -> str:
     """An exam without a patient id is its own patient, apart from any real id that it equals."""
-    return f"patient:{record.patient_id}" if record.patient_id else f"exam:{record.exam_id}"
+    return f"patient:{patient_id}" if patient_id else f"exam:{exam_id}"
 
 
 def pseudonym_of(key: str) -> str:
@@ -22,6 +28,10 @@ def pseudonym_of(key: str) -> str:
     return "P" + hmac.digest(secret, key.encode(), "sha256").hex()[:20]
 
 
-def split_of(key: str) -> Split:
-    tenth = int.from_bytes(hashlib.sha256(f"{SPLIT_SEED}:{key}".encode()).digest()[:8]) % 10
-    return {8: Split.VALIDATION, 9: Split.TEST}.get(tenth, Split.TRAIN)
+def split_of(key: str, given: str = "") -> str:
+    """`given` is a split that the source states, or one of `SHARES`."""
+    if given in (Split.TRAIN, Split.VALIDATION, Split.TEST):
+        return given
+    number = int.from_bytes(hashlib.sha256(f"{SPLIT_SEED}:{key}".encode()).digest()[:8])
+    shares = SHARES[given or "80-10-10"]
+    return shares[number % len(shares)]

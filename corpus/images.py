@@ -22,27 +22,25 @@ ENCODERS: dict[str, Callable[[Radiograph], bytes]] = {
 }
 
 
-def read_image_file(path: Path) -> tuple[Radiograph, str]:
-    """The decoded file and its SHA-256."""
+def read_image_file(path: Path) -> bytes:
     try:
         if not path.is_file():
             raise Refusal("the file is missing")
         if path.stat().st_size > MAX_IMAGE_BYTES:
             raise Refusal(f"the file is over {MAX_IMAGE_BYTES // 2**20} MiB, the limit")
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise Refusal(f"the file cannot be read: {error.strerror}") from None
-    return decode_radiograph(content), hashlib.sha256(content).hexdigest()
 
 
 def load_image(image: Image) -> Radiograph:
     try:
-        radiograph, sha256 = read_image_file(image.file)
+        content = read_image_file(image.file)
     except Refusal as cause:
         raise Refusal(f"An image cannot be loaded: {cause}. Has its folder moved?") from None
-    if sha256 != image.sha256:
+    if hashlib.sha256(content).hexdigest() != image.sha256:
         raise Refusal("An image's file has changed since it was ingested. Put the original back.")
-    return radiograph
+    return decode_radiograph(content)
 
 
 def first_images(exams: QuerySet[Exam]) -> dict[int, dict[str, Image]]:
@@ -53,10 +51,14 @@ def first_images(exams: QuerySet[Exam]) -> dict[int, dict[str, Image]]:
     return found
 
 
+def viewer_files(image: Image) -> dict[str, Path]:
+    folder = settings.READROOM_HOME / "cache" / f"viewer-{STREAM_VERSION}" / image.sha256[:2]
+    return {form: folder / f"{image.sha256}.{form}" for form in ENCODERS}
+
+
 def cache_for_viewer(image: Image) -> dict[str, Path]:
     """The image's preview and pixel stream. Decoding JPEG 2000 takes over a second."""
-    folder = settings.READROOM_HOME / "cache" / f"viewer-{STREAM_VERSION}" / image.sha256[:2]
-    paths = {form: folder / f"{image.sha256}.{form}" for form in ENCODERS}
+    paths = viewer_files(image)
     if not all(path.exists() for path in paths.values()):
         radiograph = load_image(image)
         for form, path in paths.items():

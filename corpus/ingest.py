@@ -1,109 +1,78 @@
-"""The import job: read a source, check each record, and store it in small batches."""
+"""Reading an import's files into its dataset in small batches, going on where a kill left off."""
 
+import itertools
 import os
-import re
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Any
-
-from django.conf import settings
 
 from common.batches import batches
 from common.refusal import Refusal
-from corpus.formats.archives import unpacked
-from corpus.formats.layouts import open_source
-from corpus.formats.limits import MAX_ID_CHARACTERS, MAX_REPORT_CHARACTERS
-from corpus.formats.records import ExamRecord, ImageRecord, ReadOptions, Rejected
+from common.uploads import stored_path
+from corpus.formats.checks import checked_records, printable
+from corpus.formats.layouts import open_sources
+from corpus.formats.records import ExamRecord, ReadOptions, Records, Rejected
 from corpus.formats.sentences import split_report
-from corpus.images import read_image_file
+from corpus.image_intake import inspect_image
 from corpus.models import Image, Import, Rejection
 from corpus.storing import Arrival, store_batch
 from jobs.claims import Claim
-from jobs.registry import Publish
 
 # Small enough that a tagger's save never waits long for SQLite's one writer.
-BATCH_SIZE = 250
-IMPORT = "import"
+BATCH_SIZE = 500
+POSITION = ("records_read", "records_checksum", "records_taken")
 NO_ROWS = "No exam could be read: the table has a header and no rows."
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def run_import(claim: Claim) -> Publish:
-    source = Import.objects.get(job=claim.job)
+def read_into_dataset(claim: Claim, source: Import) -> None:
     claim.progress("Opening the files")
-    options = ReadOptions(**source.options)
-    paths = [settings.READROOM_HOME / path for path in source.paths]
-    scratch = settings.READROOM_HOME / "uploads" / f"import-{source.pk}"
-    opened = [open_source(path, options) for path in unpacked(paths, scratch)]
-    size = max(1, sum(each.size for each in opened))
-    records = checked_records(record for each in opened for record in each.records)
+    size, remaining = _open(source)
+    # The files may have been changed or put right since an earlier attempt.
+    passed = _checksum(itertools.islice(remaining, source.records_read), 0)
+    if source.records_read and (passed != source.records_checksum or not source.records_taken):
+        source.records_read = source.records_checksum = source.records_taken = 0
+        with claim.writing():
+            source.rejections.all().delete()
+            source.ready_labels.all().delete()
+            source.save(update_fields=POSITION)
+        size, remaining = _open(source)
 
-    source.rejections.all().delete()
-    seen = accepted = 0
-    for batch in batches(records, BATCH_SIZE):
-        claim.progress("Reading exams", min(1, seen / size))
-        exams = [record for record in batch if isinstance(record, ExamRecord)]
-        arrivals, bad_images = _prepare(source, exams)
+    for batch in batches(remaining, BATCH_SIZE):
+        claim.progress("Reading exams", min(1, source.records_read / size))
+        source.records_checksum = _checksum(batch, source.records_checksum)
+        records = [record for record in batch if isinstance(record, ExamRecord)]
+        arrivals, bad_images = _prepare(claim, source, records)
         with claim.writing():
             conflicts = store_batch(source, arrivals)
             rejected = [r for r in batch if isinstance(r, Rejected)] + conflicts + bad_images
             Rejection.objects.bulk_create(
-                Rejection(source=source, item=_printable(r.item)[:500], cause=r.cause)
+                Rejection(source=source, item=printable(r.item)[:500], cause=printable(r.cause))
                 for r in rejected
             )
-        seen += len(exams)
-        accepted += len(exams) - len(conflicts)
+            source.records_read += len(batch)
+            source.records_taken += len(arrivals) - len(conflicts)
+            source.save(update_fields=POSITION)
 
-    if not accepted:
+    if not source.records_taken:
         first = source.rejections.first()
         raise Refusal(f"No exam could be read. {first.item}: {first.cause}." if first else NO_ROWS)
-    counts: dict[str, Any] = {
-        "exams": source.exams.count(),
-        "reports": source.reports.count(),
-        "images": source.images.count(),
-        "rejected": source.rejections.count(),
-    }
-    claim.log("Added {exams} exams, {reports} reports, {images} images.".format(**counts))
-    return lambda: counts
 
 
-def checked_records(records: Iterable[ExamRecord | Rejected]) -> Iterator[ExamRecord | Rejected]:
-    """The checks that hold for every format. Of two rows for one exam, the first counts."""
-    fingerprints: dict[str, int] = {}
+def _open(source: Import) -> tuple[int, Records]:
+    opened = open_sources(source.files, source.scratch, ReadOptions(**source.options))
+    return max(1, sum(each.size for each in opened)), checked_records(opened)
+
+
+def _checksum(records: Iterable[ExamRecord | Rejected], so_far: int) -> int:
     for record in records:
-        if isinstance(record, Rejected):
-            yield record
-            continue
-        fingerprint = hash((record.patient_id, record.report, tuple(record.images)))
-        if problem := _problem(record):
-            yield Rejected(record.item, problem)
-        elif record.exam_id not in fingerprints:
-            fingerprints[record.exam_id] = fingerprint
-            lines = record.report.replace("\r\n", "\n").replace("\r", "\n")
-            record.report = _printable(lines).replace("\N{NO-BREAK SPACE}", " ").strip()
-            yield record
-        elif fingerprints[record.exam_id] != fingerprint:
-            yield Rejected(record.item, "an earlier row has the same exam id and other content")
+        text = record.cause if isinstance(record, Rejected) else record.exam_id + record.report
+        so_far = zlib.crc32(text.encode(errors="replace"), so_far)
+    return so_far
 
 
-def _problem(record: ExamRecord) -> str:
-    if not record.exam_id:
-        return "the exam id is empty"
-    if len(record.exam_id) > MAX_ID_CHARACTERS:
-        return f"the exam id is over {MAX_ID_CHARACTERS} characters, the limit"
-    if not record.exam_id.isprintable():
-        return "the exam id holds a line break or another control character"
-    if len(record.report) > MAX_REPORT_CHARACTERS:
-        return f"the report is over {MAX_REPORT_CHARACTERS:,} characters, the limit"
-    return ""
-
-
-def _printable(text: str) -> str:
-    return CONTROL_CHARACTERS.sub(" ", text)
-
-
-def _prepare(source: Import, records: list[ExamRecord]) -> tuple[list[Arrival], list[Rejected]]:
+def _prepare(
+    claim: Claim, source: Import, records: list[ExamRecord]
+) -> tuple[list[Arrival], list[Rejected]]:
     arrivals = [Arrival(record, split_report(record.report)) for record in records]
     stored = Image.objects.filter(
         exam__dataset=source.dataset, exam__source_id__in=[r.exam_id for r in records if r.images]
@@ -117,25 +86,13 @@ def _prepare(source: Import, records: list[ExamRecord]) -> tuple[list[Arrival], 
     ]
     rejected = []
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        outcomes = pool.map(inspect_image, [image for _, image in new])
-        for (arrival, _), outcome in zip(new, outcomes, strict=True):
+        outcomes = pool.map(lambda pair: inspect_image(pair[1], keep=True), new)
+        for (arrival, image), outcome in zip(new, outcomes, strict=True):
+            claim.stop_if_lost()
             if isinstance(outcome, Rejected):
                 rejected.append(outcome)
+                # A loose file that is set aside makes no exam. A table's row still does.
+                arrival.is_void = arrival.record.item == image.name
             else:
                 arrival.images.append(outcome)
-    return arrivals, rejected
-
-
-def inspect_image(image: ImageRecord) -> Image | Rejected:
-    try:
-        radiograph, sha256 = read_image_file(image.path)
-    except Refusal as cause:
-        return Rejected(image.name, str(cause))
-    height, width = radiograph.pixels.shape
-    name, path = image.path.name, stored_path(image.path)
-    return Image(view=image.view, name=name, path=path, sha256=sha256, width=width, height=height)
-
-
-def stored_path(path: Path) -> str:
-    home = settings.READROOM_HOME
-    return str(path.relative_to(home) if path.is_relative_to(home) else path)
+    return [arrival for arrival in arrivals if not arrival.is_void], rejected

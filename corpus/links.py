@@ -2,15 +2,17 @@
 
 import itertools
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Count, Max, QuerySet
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 from scipy import sparse
 
 from accounts.models import Dataset
 from corpus.formats.sentences import LABELLED_SECTIONS
+from corpus.holdings import holdings_of
 from corpus.models import Occurrence, Report, Split
 from ml.files import replacing
 
@@ -29,17 +31,21 @@ class Links:
     matrix: sparse.csr_array  # exams x sentences, of ones
 
 
+def links_folder(dataset: Dataset) -> Path:
+    return settings.READROOM_HOME / "cache" / "links" / str(dataset.pk)
+
+
 def load_links(dataset: Dataset) -> Links:
-    """From the cache if no exam or report has come or gone since it was written."""
-    folder = settings.READROOM_HOME / "cache" / "links" / str(dataset.pk)
-    version = _version(dataset)
+    """From the cache if the dataset's exams have not changed since it was written."""
+    folder = links_folder(dataset)
+    version = holdings_of(dataset).revision
     try:
         with np.load(folder / f"{version}.npz") as file:
             arrays = dict(file)
     except FileNotFoundError:
         arrays = _query(dataset)
-        if _version(dataset) == version:
-            for outdated in folder.glob("[0-9]*.npz"):
+        if holdings_of(dataset).revision == version:
+            for outdated in folder.glob("[!.]*.npz"):
                 outdated.unlink(missing_ok=True)
             with replacing(folder / f"{version}.npz") as draft:
                 np.savez(draft, allow_pickle=False, **arrays)
@@ -55,15 +61,6 @@ def places_in(ascending: Ids, ids: Ids) -> tuple[Ids, NDArray[np.bool_]]:
     found = places < len(ascending)
     found[found] = ascending[places[found]] == ids[found]
     return places[found], found
-
-
-def _version(dataset: Dataset) -> str:
-    counts = [
-        rows.aggregate(count=Count("pk"), last=Max("pk", default=0))
-        for rows in (dataset.exams, Report.objects.filter(exam__dataset=dataset))
-    ]
-    born = int(dataset.created_at.timestamp() * 1e6)
-    return "-".join([str(born), *(f"{each['count']}-{each['last']}" for each in counts)])
 
 
 def _query(dataset: Dataset) -> dict[str, NDArray[np.integer]]:

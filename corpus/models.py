@@ -1,18 +1,30 @@
+import uuid
 from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 
 from accounts.models import Dataset, User
 from corpus.formats import records
 from corpus.formats.limits import MAX_ID_CHARACTERS
 from jobs.models import Job
 
+IMAGE_COPIES = "images"  # a folder of the home
+
 
 class Split(models.TextChoices):
-    TRAIN = "train"
-    VALIDATION = "validation"
-    TEST = "test"
+    TRAIN = records.TRAIN
+    VALIDATION = records.VALIDATION
+    TEST = records.TEST
+
+
+class Holdings(models.Model):
+    """What a dataset holds. Whoever changes its exams locks this row, and renews `revision`."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True)
+    revision = models.UUIDField(default=uuid.uuid4)
+    counts = models.JSONField(default=dict)  # for pages, which cannot count millions of rows
 
 
 class Patient(models.Model):
@@ -31,10 +43,31 @@ class Import(models.Model):
     name = models.CharField(max_length=255)
     paths = models.JSONField()
     options = models.JSONField(default=dict)
-    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    label_options = models.JSONField(default=dict)  # for the set that ready labels become
+    preview_job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    undo_job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    records_read = models.PositiveIntegerField(default=0)  # where a killed job goes on
+    records_checksum = models.PositiveBigIntegerField(default=0)
+    records_taken = models.PositiveIntegerField(default=0)
+    used_by = models.CharField(max_length=200, blank=True)  # the first thing to depend on it
 
     class Meta:
         ordering = ("-pk",)
+
+    @property
+    def files(self) -> list[Path]:
+        return [settings.READROOM_HOME / path for path in self.paths]
+
+    @property
+    def scratch(self) -> Path:
+        return settings.READROOM_HOME / "uploads" / f"import-{self.pk}"
+
+    @property
+    def state(self) -> str:
+        if self.undo_job:
+            return "undone" if self.undo_job.state == Job.State.DONE else "undoing"
+        return self.job.state if self.job else "preview"
 
 
 class Rejection(models.Model):
@@ -50,6 +83,7 @@ class Exam(models.Model):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="exams", db_index=False)
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="exams")
     source_id = models.CharField(max_length=MAX_ID_CHARACTERS)
+    study_uid = models.CharField(max_length=64, blank=True)
     added_by = models.ForeignKey(Import, models.PROTECT, related_name="exams")
     age = models.PositiveSmallIntegerField(null=True)
     sex = models.CharField(max_length=1, blank=True)
@@ -59,6 +93,23 @@ class Exam(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["dataset", "source_id"], name="one_row_per_exam"),
         )
+        indexes = (models.Index(fields=["study_uid"], condition=~Q(study_uid=""), name="by_uid"),)
+
+
+class Completion(models.Model):
+    """What an exam was before a later import filled in its gaps, so that this can be undone."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="completions")
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="completions")
+    before = models.JSONField()
+
+
+class ReadyLabels(models.Model):
+    """An exam's labels as a table gave them, until its import has made a label set."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="ready_labels")
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="+")
+    pairs = models.JSONField()  # a finding's name, and its label as in `formats.records`
 
 
 class Report(models.Model):
@@ -68,6 +119,7 @@ class Report(models.Model):
     added_by = models.ForeignKey(Import, models.PROTECT, related_name="reports")
     text = models.TextField()
     is_current = models.BooleanField(default=True)
+    issued = models.DateTimeField(null=True)
     splitter_version = models.PositiveSmallIntegerField()
 
 
@@ -98,27 +150,42 @@ class Image(models.Model):
     class View(models.TextChoices):
         FRONTAL = records.FRONTAL
         LATERAL = records.LATERAL
+        OTHER = records.OTHER
         UNKNOWN = records.UNKNOWN
 
     exam = models.ForeignKey(Exam, models.CASCADE, related_name="images", db_index=False)
     added_by = models.ForeignKey(Import, models.PROTECT, related_name="images")
     view = models.CharField(max_length=10, choices=View)
+    projection = models.CharField(max_length=2, blank=True)
     # Relative to READROOM_HOME for an upload, so that the site can move; else absolute.
     path = models.TextField()
     name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64, db_index=True)
+    pixel_digest = models.CharField(max_length=32, db_index=True)  # the same whatever the header
+    is_shared = models.BooleanField(default=False)  # another patient has the same pixels
+    has_burned_in_text = models.BooleanField(default=False)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
 
     class Meta:
         ordering = ("pk",)
         constraints = (
-            models.UniqueConstraint(fields=["exam", "sha256", "name"], name="one_row_per_image"),
+            models.UniqueConstraint(fields=["exam", "pixel_digest", "name"], name="one_image_row"),
+        )
+        indexes = (
+            models.Index(fields=["id"], condition=Q(view=records.UNKNOWN), name="to_sort"),
+            models.Index(fields=["pixel_digest"], condition=Q(is_shared=True), name="shared"),
+            models.Index(fields=["id"], condition=Q(has_burned_in_text=True), name="burned_in"),
         )
 
     @property
     def file(self) -> Path:
         return settings.READROOM_HOME / self.path
+
+    @property
+    def is_copy(self) -> bool:
+        """Readroom's own file, and not one that is read in place."""
+        return self.path.startswith(f"{IMAGE_COPIES}/")
 
 
 class Embargo(models.Model):

@@ -1,16 +1,21 @@
-"""Writing one batch of exams. What is already stored is left alone, so a batch may come twice."""
+"""Writing one batch of records. What is already stored is left alone, so any may come twice."""
 
 import hashlib
+import json
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from django.db import connection
+
 from accounts.models import Dataset
-from common.bulk import insert_rows
+from common.batches import batches
+from common.bulk import insert_numbered, insert_rows
 from corpus.formats.records import ExamRecord, Rejected
 from corpus.formats.sentences import SPLITTER_VERSION, Span
-from corpus.identity import patient_key, pseudonym_of, split_of
-from corpus.models import Exam, Image, Import, Occurrence, Patient, Report, Sentence
+from corpus.holdings import begin_change, flag_shared_images
+from corpus.joining import join_exams
+from corpus.models import Image, Import, Occurrence, ReadyLabels, Report, Sentence
+from corpus.report_versions import Version, add_version
 
 
 @dataclass
@@ -20,6 +25,7 @@ class Arrival:
     record: ExamRecord
     spans: list[Span]
     images: list[Image] = field(default_factory=list)
+    is_void: bool = False
 
 
 def sentence_digest(normalised: str) -> str:
@@ -27,105 +33,88 @@ def sentence_digest(normalised: str) -> str:
 
 
 def store_batch(source: Import, arrivals: list[Arrival]) -> list[Rejected]:
-    """Call it in a transaction, with one arrival per exam id."""
-    # Two imports into one dataset take turns, or both would add the same new sentence.
-    Dataset.objects.select_for_update(no_key=True).get(pk=source.dataset_id)
-    stored = source.dataset.exams.filter(source_id__in=[a.record.exam_id for a in arrivals])
-    exams = {exam.source_id: exam for exam in stored.select_related("patient")}
-    rejected, accepted = [], []
-    for arrival in arrivals:
-        record, exam = arrival.record, exams.get(arrival.record.exam_id)
-        if exam and record.patient_id and exam.patient.pseudonym != _pseudonym(record):
-            rejected.append(Rejected(record.item, "this exam is stored under another patient"))
+    """Call it in a transaction."""
+    begin_change(source.dataset)
+    rejected, taken = [], []
+    for arrival, exam in zip(
+        arrivals, join_exams(source, [a.record for a in arrivals]), strict=True
+    ):
+        if isinstance(exam, str):
+            rejected.append(Rejected(arrival.record.item, exam))
         else:
-            accepted.append(arrival)
-    exams |= _add_exams(source, [a.record for a in accepted if a.record.exam_id not in exams])
-    pairs = [(exams[arrival.record.exam_id], arrival) for arrival in accepted]
-    _add_reports(source, pairs)
-    Image.objects.bulk_create(_images(source, pairs), ignore_conflicts=True)
+            taken.append((exam.pk, arrival))
+    _add_reports(source, [(exam, arrival) for exam, arrival in taken if arrival.record.report])
+    _add_images(source, taken)
+    labels = [
+        (source.pk, exam, json.dumps(list(arrival.record.labels.items())))
+        for exam, arrival in taken
+        if arrival.record.labels
+    ]
+    insert_rows(ReadyLabels, ["source_id", "exam_id", "pairs"], labels)
     return rejected
 
 
-def _pseudonym(record: ExamRecord) -> str:
-    return pseudonym_of(patient_key(record))
+def _add_reports(source: Import, arrivals: list[tuple[int, Arrival]]) -> None:
+    versions: dict[int, list[Version]] = defaultdict(list)
+    stored = Report.objects.filter(exam__in=[exam for exam, _ in arrivals]).order_by("pk")
+    rows = list(stored.values_list("exam", "pk", "text", "issued", "is_current"))
+    for exam, *row in rows:
+        versions[exam].append(Version(*row))  # type: ignore[arg-type]
+    for exam, arrival in arrivals:
+        record = arrival.record
+        add_version(versions[exam], Version(0, record.report, record.issued, True, arrival.spans))
 
-
-def _add_exams(source: Import, records: list[ExamRecord]) -> dict[str, Exam]:
-    dataset = source.dataset
-    pseudonyms = [_pseudonym(record) for record in records]
-    patients = {p.pseudonym: p for p in dataset.patients.filter(pseudonym__in=pseudonyms)}
-    new = {
-        pseudonym: Patient(
-            dataset=dataset, pseudonym=pseudonym, split=split_of(patient_key(record))
-        )
-        for record, pseudonym in zip(records, pseudonyms, strict=True)
-        if pseudonym not in patients
-    }
-    Patient.objects.bulk_create(new.values())
-    patients |= new
-    exams = Exam.objects.bulk_create(
-        Exam(
-            dataset=dataset,
-            added_by=source,
-            patient=patients[pseudonym],
-            source_id=record.exam_id,
-            age=record.age,
-            sex=record.sex,
-            date=record.date,
-        )
-        for record, pseudonym in zip(records, pseudonyms, strict=True)
+    was = {pk: (issued, is_current) for _, pk, _, issued, is_current in rows}
+    every = [(exam, version) for exam, own in versions.items() for version in own]
+    for _, old in every:
+        if old.pk and (old.issued, old.is_current) != was[old.pk]:
+            Report.objects.filter(pk=old.pk).update(issued=old.issued, is_current=old.is_current)
+    new = [(exam, version) for exam, version in every if not version.pk]
+    moment = connection.ops.adapt_datetimefield_value
+    ids = insert_numbered(
+        Report,
+        ["exam_id", "added_by_id", "text", "issued", "is_current", "splitter_version"],
+        [
+            (exam, source.pk, v.text, moment(v.issued), v.is_current, SPLITTER_VERSION)
+            for exam, v in new
+        ],
     )
-    return {exam.source_id: exam for exam in exams}
-
-
-def _add_reports(source: Import, pairs: list[tuple[Exam, Arrival]]) -> None:
-    """A text that the exam has never had becomes its current report."""
-    known = defaultdict(set)
-    stored = Report.objects.filter(exam__in=[exam.pk for exam, _ in pairs])
-    for exam_id, text in stored.values_list("exam_id", "text"):
-        known[exam_id].add(" ".join(text.split()))
-    new = [
-        (exam, arrival)
-        for exam, arrival in pairs
-        if arrival.record.report and " ".join(arrival.record.report.split()) not in known[exam.pk]
-    ]
-    Report.objects.filter(exam__in=[exam.pk for exam, _ in new]).update(is_current=False)
-    reports = Report.objects.bulk_create(
-        Report(exam=exam, added_by=source, text=a.record.report, splitter_version=SPLITTER_VERSION)
-        for exam, a in new
-    )
-    sentence_ids = _sentence_ids(source.dataset, [arrival for _, arrival in new])
+    spellings: dict[str, str] = {}
+    for _, version in new:
+        for _, start, end, normalised in version.spans or ():
+            if normalised not in spellings:
+                spellings[normalised] = version.text[start:end]
+    sentences = sentence_ids(source.dataset, spellings)
     insert_rows(
         Occurrence,
         ["report_id", "sentence_id", "section", "start", "end"],
-        (
-            (report.pk, sentence_ids[span.normalised], int(span.section), span.start, span.end)
-            for report, (_, arrival) in zip(reports, new, strict=True)
-            for span in arrival.spans
-        ),
+        [
+            (pk, sentences[normalised], int(section), start, end)
+            for pk, (_, version) in zip(ids, new, strict=True)
+            for section, start, end, normalised in version.spans or ()
+        ],
     )
 
 
-def _sentence_ids(dataset: Dataset, arrivals: list[Arrival]) -> dict[str, int]:
-    spellings: dict[str, str] = {}
-    for arrival in arrivals:
-        for span in arrival.spans:
-            if span.normalised not in spellings:
-                written = arrival.record.report[span.start : span.end]
-                spellings[span.normalised] = " ".join(written.split())
+def sentence_ids(dataset: Dataset, spellings: dict[str, str]) -> dict[str, int]:
+    """By normalised form. Those that the dataset lacks are added as they are spelled."""
     digests = {sentence_digest(normalised): normalised for normalised in spellings}
-    ids = dict(dataset.sentences.filter(digest__in=digests).values_list("digest", "pk"))
-    added = Sentence.objects.bulk_create(
-        Sentence(dataset=dataset, digest=digest, text=spellings[normalised])
-        for digest, normalised in digests.items()
-        if digest not in ids
+    ids: dict[str, int] = {}
+    for some in batches(digests, 10_000):
+        ids.update(dataset.sentences.filter(digest__in=some).values_list("digest", "pk"))
+    new = [digest for digest in digests if digest not in ids]
+    rows = [(dataset.pk, digest, " ".join(spellings[digests[digest]].split())) for digest in new]
+    ids.update(
+        zip(new, insert_numbered(Sentence, ["dataset_id", "digest", "text"], rows), strict=True)
     )
-    ids |= {sentence.digest: sentence.pk for sentence in added}
     return {normalised: ids[digest] for digest, normalised in digests.items()}
 
 
-def _images(source: Import, pairs: list[tuple[Exam, Arrival]]) -> Iterator[Image]:
-    for exam, arrival in pairs:
+def _add_images(source: Import, arrivals: list[tuple[int, Arrival]]) -> None:
+    images = []
+    for exam, arrival in arrivals:
         for image in arrival.images:
-            image.exam, image.added_by = exam, source
-            yield image
+            image.exam_id, image.added_by = exam, source
+            images.append(image)
+    Image.objects.bulk_create(images, ignore_conflicts=True)
+    flag_shared_images(source.dataset, {image.pixel_digest for image in images})

@@ -78,7 +78,7 @@ class OverlapForm(forms.ModelForm):
 class LabelSetForm(forms.ModelForm):
     class Meta:
         model = LabelSet
-        fields = ("policy", "trust", "uncertain", "mask_unknowns")
+        fields = ("policy", "trust", "uncertain", "mask_unknowns", "cohort")
         widgets = dict.fromkeys(["policy", "trust", "uncertain"], forms.RadioSelect)
         labels = {
             "uncertain": "Uncertain findings",

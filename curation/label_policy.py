@@ -23,6 +23,9 @@ class Outcome(enum.IntEnum):
     NO_REPORT = 4
     AMBIGUOUS = 5
     UNDECIDED = 6
+    OUTSIDE_COHORT = 7
+    NOT_LISTED = 8
+    REMOVED = 9
 
 
 INCLUDED = (Outcome.NORMAL, Outcome.ABNORMAL, Outcome.ABNORMAL_IN_PART, Outcome.ONLY_UNCERTAIN)
@@ -34,7 +37,19 @@ OUTCOME_NAMES = {
     Outcome.NO_REPORT: "No report text",
     Outcome.AMBIGUOUS: "An ambiguous sentence",
     Outcome.UNDECIDED: "Undecided sentences",
+    Outcome.OUTSIDE_COHORT: "Not known to be an adult with a PA image",
+    Outcome.NOT_LISTED: "No label in the table",
+    Outcome.REMOVED: "The patient was removed",
 }
+READY_NAMES = OUTCOME_NAMES | {
+    Outcome.NORMAL: "Normal: every finding absent",
+    Outcome.ABNORMAL: "Abnormal",
+    Outcome.ONLY_UNCERTAIN: "No finding present, and some masked",
+}
+
+
+def outcome_names(label_set: LabelSet) -> dict[Outcome, str]:
+    return READY_NAMES if label_set.is_ready else OUTCOME_NAMES
 
 
 @dataclass
@@ -45,9 +60,8 @@ class Labels:
 
 def apply_policy(links: sparse.csr_array, verdicts: VerdictArrays, options: LabelSet) -> Labels:
     labels = np.zeros((links.shape[0], verdicts.says.shape[1]), np.int8)
-    as_uncertain = {"present": 1, "absent": 0, "masked": MASKED}[options.uncertain]
     # Present is written last, so within an exam it beats uncertain, which beats absent.
-    for says, label in ((SAYS_UNCERTAIN, as_uncertain), (SAYS_PRESENT, 1)):
+    for says, label in ((SAYS_UNCERTAIN, options.uncertain_label), (SAYS_PRESENT, 1)):
         labels[(links @ sparse.csr_array(verdicts.says == says)).nonzero()] = label
 
     positive = (labels == 1).any(axis=1)

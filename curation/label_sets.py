@@ -1,19 +1,19 @@
 """Building label sets, and telling when one is stale."""
 
+import shutil
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from django.db.models import Max
+from django.db import transaction
 from scipy import sparse
 
 from accounts.audit import audit
 from accounts.models import Dataset, User
-from common.batches import batches
 from common.refusal import Refusal
-from corpus.links import SPLITS, Links, load_links
-from corpus.models import Exam, Report
+from corpus.holdings import adults_with_pa, holdings_of, rely_on
+from corpus.links import SPLITS, Links, load_links, places_in
 from curation.label_files import LabelFiles
 from curation.label_policy import INCLUDED, Labels, Outcome, apply_policy
 from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays, verdict_arrays
@@ -28,7 +28,7 @@ from jobs.registry import Publish
 from ml.manifest import MASKED
 
 BUILD = "build-labels"
-OPTIONS = ("policy", "trust", "uncertain", "mask_unknowns")
+OPTIONS = ("policy", "trust", "uncertain", "mask_unknowns", "cohort")
 RESTING_ON = {
     "people": (Source.ADJUDICATION, Source.TAGS),
     "rules": (Source.RULE,),
@@ -59,7 +59,26 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
         links.sentence_ids,
         [finding.key for finding in ontology.live],
     )
-    labels = apply_policy(links.matrix, verdicts, label_set)
+    write_label_set(label_set, links, verdicts, apply_policy(links.matrix, verdicts, label_set))
+
+    def publish() -> dict[str, Any]:
+        label_set.save()
+        rely_on(dataset.imports.all(), f"label set {label_set.pk}")
+        audit(claim.job.created_by, dataset, "label set built", label_set=label_set.pk)
+        totals = totals_of(label_set)
+        return {"label_set": label_set.pk} | {k: totals[k] for k in ("exams", "normal", "abnormal")}
+
+    return publish
+
+
+def write_label_set(
+    label_set: LabelSet, links: Links, verdicts: VerdictArrays, labels: Labels
+) -> None:
+    """Narrow it to its cohort, count it, and save its files. The caller saves its row."""
+    if label_set.cohort == LabelSet.Cohort.ADULT_PA:
+        inside = adults_with_pa(label_set.dataset.exams.all()).values_list("pk", flat=True)
+        outside = ~np.isin(links.exam_ids, np.fromiter(inside.iterator(50_000), np.int64))
+        labels.outcomes[outside], labels.labels[outside] = Outcome.OUTSIDE_COHORT, MASKED
     label_set.counts = _count(links, verdicts, labels, label_set)
     files = LabelFiles(
         links.exam_ids,
@@ -71,13 +90,30 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
     )
     files.save(label_set.folder)
 
-    def publish() -> dict[str, Any]:
-        label_set.save()
-        audit(claim.job.created_by, dataset, "label set built", label_set=label_set.pk)
-        totals = totals_of(label_set)
-        return {"label_set": label_set.pk} | {k: totals[k] for k in ("exams", "normal", "abnormal")}
 
-    return publish
+def includes_any(label_set: LabelSet, exam_ids: Collection[int]) -> bool:
+    files = LabelFiles.load(label_set.folder)
+    rows, _ = places_in(files.exam_ids, np.fromiter(exam_ids, np.int64))
+    return bool(np.isin(files.outcomes[rows], INCLUDED).any())
+
+
+def erase_from_label_set(label_set: LabelSet, exam_ids: Collection[int]) -> None:
+    files = LabelFiles.load(label_set.folder)
+    rows, _ = places_in(files.exam_ids, np.fromiter(exam_ids, np.int64))
+    if len(rows):
+        for name, blank in (("labels", MASKED), ("outcomes", Outcome.REMOVED), ("report_ids", 0)):
+            setattr(files, name, np.array(getattr(files, name)))
+            getattr(files, name)[rows] = blank
+        files.save(label_set.folder)
+        for number, split in enumerate(SPLITS):
+            label_set.counts[split] |= _tally(files.outcomes, files.labels, files.splits == number)
+        label_set.save(update_fields=["counts"])
+
+
+def delete_label_set(label_set: LabelSet) -> None:
+    folder = label_set.folder
+    label_set.delete()
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
 def _count(
@@ -102,13 +138,20 @@ def _count(
     for number, split in enumerate(SPLITS):
         rows = links.splits == number
         counts[split] = {
-            "outcomes": np.bincount(made.outcomes[rows], minlength=len(Outcome)).tolist(),
-            "positives": positive[rows].sum(axis=0).tolist(),
-            "masked": (made.labels[rows & included] == MASKED).sum(axis=0).tolist(),
+            **_tally(made.outcomes, made.labels, rows),
             "labels_on": labels_by_source[:, rows].sum(axis=1).tolist(),
             "exams_on": np.bincount(weakest[rows & included], minlength=len(RESTING_ON)).tolist(),
         }
     return counts
+
+
+def _tally(outcomes: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> dict[str, list[int]]:
+    included = labels[rows & np.isin(outcomes, INCLUDED)]
+    return {
+        "outcomes": np.bincount(outcomes[rows], minlength=len(Outcome)).tolist(),
+        "positives": np.count_nonzero(included == 1, axis=0).tolist(),
+        "masked": np.count_nonzero(included == MASKED, axis=0).tolist(),
+    }
 
 
 def totals_of(label_set: LabelSet, withheld: Collection[str] = ()) -> dict[str, Any]:
@@ -133,13 +176,13 @@ def _inputs(label_set: LabelSet, ontology: Ontology) -> dict[str, Any]:
         "rules": approved,
         "ontology": [ontology.successors, [finding.name for finding in ontology.live]],
         "lexicon": ontology.lexicon_version if uses_lexicon else "",
-        "reports": Report.objects.filter(added_by__dataset=dataset).aggregate(last=Max("pk"))[
-            "last"
-        ],
+        "reports": holdings_of(dataset).counts.get("last_report"),
     }
 
 
 def why_stale(label_set: LabelSet) -> list[str]:
+    if label_set.is_ready:
+        return []
     then, now = label_set.inputs, _inputs(label_set, Ontology(label_set.dataset))
     new_tags = now["tags"] - then["tags"]
     reasons = {
@@ -150,21 +193,3 @@ def why_stale(label_set: LabelSet) -> list[str]:
         "reports": "new or amended reports",
     }
     return [reason for name, reason in reasons.items() if reason and then[name] != now[name]]
-
-
-def label_rows(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[list[object]]:
-    """The CSV: a header, then each included exam."""
-    files = LabelFiles.load(label_set.folder)
-    yield ["exam_id", "patient_id", "split", *(finding["name"] for finding in label_set.findings)]
-    cells = np.array([0, 1, ""], object)  # MASKED is -1, the last
-    for rows in batches(np.flatnonzero(files.included & files.outside(withheld)).tolist(), 5000):
-        ids = files.exam_ids[rows].tolist()
-        exams = Exam.objects.filter(dataset=label_set.dataset, pk__range=(ids[0], ids[-1]))
-        known = {
-            pk: rest
-            for pk, *rest in exams.values_list(
-                "pk", "source_id", "patient__pseudonym", "patient__split"
-            )
-        }
-        for pk, labels in zip(ids, cells[files.labels[rows]].tolist(), strict=True):
-            yield [*known[pk], *labels]

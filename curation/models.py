@@ -3,11 +3,13 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from accounts.models import Dataset, User
 from corpus.models import Sentence
 from curation.language.decisions import Decision, Kind
 from jobs.models import Job
+from ml.manifest import MASKED
 
 KIND_CHOICES = [(kind.value, kind.value) for kind in Kind]
 WANTED = Q(wants_tag=True)
@@ -99,7 +101,7 @@ class Tag(models.Model):
     accepted_suggestion = models.BooleanField(null=True)  # null if there was none
     checks_rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="checks")
     seconds = models.FloatField(null=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ("pk",)
@@ -204,11 +206,18 @@ class LabelSet(models.Model):
         ABSENT = "absent", "Count as absent"
         MASKED = "masked", "Mask: they give no loss"
 
+    class Cohort(models.TextChoices):
+        ALL = "all", "Every exam"
+        ADULT_PA = "adult-pa", "Adults with a PA image, as in TextRay"
+
+    READY = "ready labels"  # the `trust` of a set that came as a table
+
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="label_sets")
     policy = models.CharField(max_length=20, choices=Policy, default=Policy.ANY_HIT)
     trust = models.CharField(max_length=20, choices=Trust, default=Trust.PEOPLE)
     uncertain = models.CharField(max_length=10, choices=Uncertain, default=Uncertain.PRESENT)
     mask_unknowns = models.BooleanField(default=False)
+    cohort = models.CharField(max_length=10, choices=Cohort, default=Cohort.ALL)
     findings = models.JSONField()  # key and name of each column
     inputs = models.JSONField()  # what it was made from, to tell when it is stale
     counts = models.JSONField()  # by split
@@ -220,7 +229,16 @@ class LabelSet(models.Model):
         ordering = ("-pk",)
 
     def __str__(self) -> str:
-        return f"Label set {self.pk} ({self.policy}, from {self.trust})"
+        made = self.READY if self.is_ready else f"{self.policy}, from {self.trust}"
+        return f"Label set {self.pk} ({made}{', adults with PA' * (self.cohort != 'all')})"
+
+    @property
+    def is_ready(self) -> bool:
+        return self.trust == self.READY
+
+    @property
+    def uncertain_label(self) -> int:
+        return {"present": 1, "absent": 0, "masked": MASKED}[self.uncertain]
 
     @property
     def folder(self) -> Path:

@@ -40,25 +40,37 @@ def shipped_ontology(name: str) -> bytes:
     return (resources.files("curation") / "ontologies" / f"{name}.toml").read_bytes()
 
 
-def export_ontology(dataset: Dataset) -> str:
-    entries = [
+def entries_of(dataset: Dataset) -> list[Entry]:
+    return [
         Entry(
             key=finding.key,
             merged_into=finding.merged_into.key if finding.merged_into else "",
             retired=finding.is_retired,
             **{field: getattr(finding, field) for field in DESCRIBING},
-        ).model_dump(exclude_defaults=True)
+        )
         for finding in dataset.findings.select_related("merged_into")
     ]
+
+
+def export_ontology(dataset: Dataset) -> str:
+    entries = [entry.model_dump(exclude_defaults=True) for entry in entries_of(dataset)]
     return tomli_w.dumps({"format": FORMAT, "findings": entries}, multiline_strings=True)
 
 
-@transaction.atomic
 def import_ontology(
     dataset: Dataset, content: bytes, by: User | None, replace: bool = False
 ) -> int:
-    """Add the file's findings and update those that exist. `replace` retires all others."""
-    entries = _parse(content)
+    return len(import_entries(dataset, _parse(content), by, replace))
+
+
+@transaction.atomic
+def import_entries(
+    dataset: Dataset, entries: list[Entry], by: User | None, replace: bool
+) -> dict[str, Finding]:
+    """Add findings and update those that exist. `replace` retires all others.
+
+    Returns the findings by the keys that the entries have.
+    """
     existing = list(dataset.findings.all())
     imported: dict[str, Finding] = {}
     for entry in entries:
@@ -85,7 +97,7 @@ def import_ontology(
         others.filter(merged_into=None).update(is_retired=True)
     if not dataset.findings.filter(merged_into=None, is_retired=False).exists():
         raise Refusal("An ontology needs at least one finding that is not retired.")
-    return len(entries)
+    return imported
 
 
 def _parse(content: bytes) -> list[Entry]:

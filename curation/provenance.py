@@ -1,5 +1,6 @@
 """From a label back to its sentences and who decided them, and what changed between two sets."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
@@ -7,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.formats.sentences import LABELLED_SECTIONS
-from corpus.models import Sentence
+from corpus.links import places_in
+from corpus.models import Occurrence, Sentence
 from curation.label_files import LabelFiles
-from curation.label_policy import INCLUDED, OUTCOME_NAMES, Outcome
+from curation.label_policy import INCLUDED, Outcome, outcome_names
 from curation.language.decisions import UNCERTAIN
 from curation.models import LabelSet, Rule, Source, Tag
 from curation.verdicts import Verdict
@@ -23,6 +25,11 @@ class Decided(NamedTuple):
     says: str
     by: str
 
+    def gives(self, key: str) -> bool:
+        return bool(
+            self.verdict and self.verdict.decision and key in self.verdict.decision.findings
+        )
+
 
 class OpenLabelSet:
     def __init__(self, label_set: LabelSet) -> None:
@@ -35,11 +42,8 @@ class OpenLabelSet:
         if row is None:
             return "Left out: imported later"
         outcome = Outcome(self.files.outcomes[row])
-        return (
-            OUTCOME_NAMES[outcome]
-            if outcome in INCLUDED
-            else f"Left out: {OUTCOME_NAMES[outcome].lower()}"
-        )
+        name = outcome_names(self.label_set)[outcome]
+        return name if outcome in INCLUDED else f"Left out: {name[0].lower()}{name[1:]}"
 
     def labels(self, exam_id: int) -> dict[str, int]:
         """By key. Empty for an exam that is left out."""
@@ -64,6 +68,20 @@ class OpenLabelSet:
             )
             for sentence, verdict in zip(sentences, verdicts, strict=True)
         ]
+
+    def sentences_behind(self, exam_ids: Iterable[int]) -> dict[tuple[int, str], list[Sentence]]:
+        """By exam id and finding's name, the sentences that gave that label."""
+        rows, _ = places_in(self.files.exam_ids, np.fromiter(exam_ids, np.int64))
+        places = Occurrence.objects.filter(
+            report__in=self.files.report_ids[rows].tolist(), section__in=LABELLED_SECTIONS
+        )
+        behind: dict[tuple[int, str], list[Sentence]] = defaultdict(list)
+        for place in places.select_related("sentence", "report").order_by("start"):
+            verdict = self.files.verdict_of(place.sentence_id, list(self.names))
+            for key in verdict.decision.findings if verdict and verdict.decision else ():
+                own = behind[place.report.exam_id, self.names[key]]
+                own += [place.sentence] * (place.sentence not in own)
+        return behind
 
     def _says(self, verdict: Verdict | None) -> str:
         if verdict is None or verdict.decision is None:

@@ -28,11 +28,7 @@ def request_refresh(dataset: Dataset, by: User | None) -> Job:
 
 
 def active_refresh(dataset: Dataset) -> Job | None:
-    return (
-        dataset.jobs.filter(kind=REFRESH, state__in=Job.ACTIVE)
-        .exclude(after__state__in=[Job.State.FAILED, Job.State.CANCELLED])
-        .last()
-    )
+    return dataset.jobs.filter(kind=REFRESH, state__in=Job.ACTIVE).last()
 
 
 def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> None:

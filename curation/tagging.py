@@ -37,7 +37,7 @@ def save_tags(
     ontology = Ontology(dataset)
     ontology.check(decision)
     standings = _locked(dataset, user, sentences)
-    if Tag.objects.filter(key=key).exists():
+    if Tag.objects.filter(key=key, sentence__in=sentences).exists():
         return
     for standing in standings:
         earlier = Tag.objects.filter(sentence=standing.pk)
@@ -64,7 +64,7 @@ def undo_tags(dataset: Dataset, user: User, undoes: uuid.UUID, key: uuid.UUID) -
     undone = list(dataset.tags.filter(user=user, key=undoes))
     sentences = [tag.sentence_id for tag in undone]
     _locked(dataset, user, sentences)
-    if Tag.objects.filter(undoes=undoes).exists():
+    if Tag.objects.filter(undoes=undoes, sentence__in=sentences).exists():
         return
     for tag in undone:
         own = Tag.objects.filter(

@@ -1,6 +1,15 @@
 from django.urls import include, path
 
-from curation.views import label_sets, ontology, progress, rules, searches, sentences, tagger
+from curation.views import (
+    label_sets,
+    ontology,
+    progress,
+    rules,
+    searches,
+    sentences,
+    tagger,
+    transfer,
+)
 
 in_dataset = [
     path("tag/", tagger.tagger, name="tagger"),
@@ -10,6 +19,8 @@ in_dataset = [
     path("tag/refresh/", progress.refresh, name="refresh-queue"),
     path("tag/overlap/", progress.set_overlap, name="set-overlap"),
     path("tag/coverage.svg", progress.coverage_chart, name="coverage-chart"),
+    path("tag/transfer/", transfer.transfer_page, name="transfer-tags"),
+    path("tag/transfer/tags.jsonl", transfer.export_tags, name="export-tags"),
     path("sentences/", sentences.sentence_table, name="sentences"),
     path("sentences/<int:sentence_id>/", sentences.sentence_page, name="sentence"),
     path("rules/", rules.rule_list, name="rules"),
@@ -28,7 +39,8 @@ in_dataset = [
     path("labels/noise/", searches.noise_page, name="label-noise"),
     path("labels/noise/<int:search_id>/", searches.search_page, name="search"),
     path("labels/<int:label_set_id>/", label_sets.label_set_page, name="label-set"),
-    path("labels/<int:label_set_id>/labels.csv", label_sets.download, name="download-labels"),
+    path("labels/<int:label_set_id>/labels.csv", label_sets.labels_csv, name="download-labels"),
+    path("labels/<int:label_set_id>/datasheet.md", label_sets.label_datasheet, name="datasheet"),
     path("labels/<int:label_set_id>/compare/", label_sets.compare, name="compare-label-sets"),
     path("labels/<int:label_set_id>/findings/<key>/", label_sets.positives, name="positives"),
 ]

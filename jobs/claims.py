@@ -15,6 +15,7 @@ from jobs.models import Job, LogLine
 
 HEARTBEAT_SECONDS = 3
 PROGRESS_SECONDS = 0.5
+ORPHANED = "The job before it did not finish."
 
 Watcher = Callable[[str, float | None], None]
 logger = logging.getLogger(__name__)
@@ -29,6 +30,14 @@ def ready_jobs() -> QuerySet[Job]:
     # No join: Django would move the state test into a subquery, which PostgreSQL does not
     # check again after waiting for another worker's UPDATE of the same row.
     return Job.objects.filter(Q(after=None) | Q(after__in=done), state=Job.State.QUEUED)
+
+
+def cancel_orphans() -> None:
+    """End the jobs that wait for one which will not finish. Retrying that one brings them back."""
+    ended = Job.objects.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    orphans = Job.objects.filter(state=Job.State.QUEUED, after__in=ended)
+    while orphans.update(state=Job.State.CANCELLED, error=ORPHANED, finished_at=Now()):
+        pass
 
 
 def claim_job(job_id: int, watcher: Watcher | None = None) -> "Claim | None":

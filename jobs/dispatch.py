@@ -5,12 +5,13 @@ from typing import Any
 
 from celery import shared_task
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.refusal import Refusal
-from jobs.claims import claim_job, ready_jobs
+from jobs.claims import ORPHANED, cancel_orphans, claim_job, ready_jobs
 from jobs.models import Job, LogLine
 from jobs.registry import KINDS
 from jobs.runner import run_claimed
@@ -68,15 +69,26 @@ def cancel(job: Job, by: User | None) -> None:
     active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE)
     if not active.update(state=Job.State.CANCELLED, claim=None, finished_at=Now()):
         raise Refusal("This job has already ended.")
+    cancel_orphans()
     LogLine.objects.create(job=job, text=f"Cancelled by {by or 'the command line'}.")
     audit(by, job.dataset, "job cancelled", job=job.pk)
 
 
+def _queue_again(jobs: QuerySet[Job]) -> int:
+    """With the jobs that were cancelled for their sake."""
+    ids = list(jobs.values_list("pk", flat=True))
+    fresh = {"attempts": 0, "error": "", "step": "", "progress": None, "sent_at": Now()}
+    if count := jobs.update(state=Job.State.QUEUED, started_at=None, finished_at=None, **fresh):
+        _queue_again(Job.objects.filter(after__in=ids, error=ORPHANED))
+    return count
+
+
 @transaction.atomic
 def retry(job: Job, by: User) -> None:
+    if job.after and job.after.can_retry:
+        raise Refusal(f"Retry job {job.after_id} first. This one will follow it.")
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    fresh = {"attempts": 0, "error": "", "step": "", "progress": None, "sent_at": Now()}
-    if not ended.update(state=Job.State.QUEUED, started_at=None, finished_at=None, **fresh):
+    if not _queue_again(ended):
         raise Refusal("Only a failed or cancelled job can be retried.")
     LogLine.objects.create(job=job, text=f"Retried by {by}.")
     audit(by, job.dataset, "job retried", job=job.pk)

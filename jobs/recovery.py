@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models.functions import Now
 
-from jobs.claims import ready_jobs
+from jobs.claims import cancel_orphans, ready_jobs
 from jobs.dispatch import send
 from jobs.models import SILENCE_LIMIT, Job, LogLine
 
@@ -26,6 +26,7 @@ def sweep() -> None:
                 LogLine.objects.create(job=job, text="The worker went silent. Starting again.")
                 send(job)
 
+    cancel_orphans()
     unanswered = ready_jobs().filter(sent_at__lt=Now() - SILENCE_LIMIT)
     for job in unanswered.order_by("pk"):
         if unanswered.filter(pk=job.pk).update(sent_at=Now()):

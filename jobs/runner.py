@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models.functions import Now
 
 from common.refusal import Refusal
-from jobs.claims import Claim, ClaimLost
+from jobs.claims import Claim, ClaimLost, cancel_orphans
 from jobs.models import Job
 from jobs.registry import KINDS
 
@@ -32,6 +32,7 @@ def run_claimed(claim: Claim) -> None:
             logger.error("Job %s lost the database: %s", claim.job.pk, type(error).__name__)
         except Exception as error:
             claim.update(state=Job.State.FAILED, error=_cause(claim, error), finished_at=Now())
+            cancel_orphans()
 
 
 def _cause(claim: Claim, error: Exception) -> str:

@@ -1,22 +1,32 @@
+from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import DatasetRequest, requires
 from accounts.models import Role
 from common.referrers import came_from
 from jobs import dispatch
+from jobs.health import check_health
 from jobs.models import Job
+
+
+@login_not_required
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    """503 only without the database: people can tag and grade without the rest."""
+    found = check_health()
+    return JsonResponse(found.public, status=200 if found.database else 503)
 
 
 @requires(Role.ADMIN)
 def job_list(request: DatasetRequest) -> HttpResponse:
-    jobs = request.dataset.jobs.select_related("created_by", "after")
+    jobs = request.dataset.jobs.select_related("created_by", "after").defer("result")
     page = Paginator(jobs, 30).get_page(request.GET.get("page"))
-    return render(request, "jobs/list.html", {"page": page})
+    return render(request, "jobs/list.html", {"page": page, "health": check_health()})
 
 
 @requires(Role.ADMIN)

@@ -36,14 +36,19 @@ def explain(error: Exception) -> str | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m ml", description=__doc__)
-    parser.add_argument("task", choices=["train", "predict"])
+    parser.add_argument("task", choices=["train", "predict", "score"])
     parser.add_argument("folder", type=Path, help="the run's folder")
-    parser.add_argument("--cache", type=Path, required=True, help="the folder of resized images")
+    parser.add_argument("pictures", type=Path, nargs="*", help="score: a frontal, then a lateral")
+    parser.add_argument("--cache", type=Path, help="train, predict: the folder of resized images")
     parser.add_argument("--exams", type=Path, help="predict: a manifest of the exams to score")
     parser.add_argument("--out", type=Path, help="predict: the .npz file to write")
     parser.add_argument("--heat", action="store_true", help="predict: add heat maps")
     parser.add_argument("--child", action="store_true", help="exit when standard input closes")
     args = parser.parse_args()
+    if args.task == "score" and len(args.pictures) not in (1, 2):
+        parser.error("score needs a frontal picture, and takes a lateral")
+    if args.task != "score" and not args.cache:
+        parser.error(f"{args.task} needs --cache")
     if args.task == "predict" and not (args.exams and args.out):
         parser.error("predict needs --exams and --out")
     if args.child:
@@ -54,6 +59,8 @@ def main() -> None:
     try:
         if args.task == "train":
             tasks.train(RunFolder(args.folder), args.cache, emit)
+        elif args.task == "score":
+            emit(tasks.score_pictures(RunFolder(args.folder), args.pictures))
         else:
             tasks.predict(RunFolder(args.folder), args.exams, args.cache, args.out, args.heat, emit)
     except Exception as error:

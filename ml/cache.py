@@ -25,6 +25,23 @@ CHUNK = 128
 Keys = NDArray[np.bytes_]
 
 
+def erase_images(root: Path, keys: Keys) -> None:
+    """Overwrite them in the caches of every size."""
+    for listing in root.glob("resized-*/*.keys.npy"):
+        stored = np.load(listing)
+        if len(places := np.flatnonzero(np.isin(stored, keys))):
+            pixels = np.memmap(_pixels_beside(listing), np.uint8, "r+")
+            pixels.reshape(len(stored), -1)[places] = 0
+            pixels.flush()
+            stored[places] = b""
+            with replacing(listing) as draft:
+                np.save(draft, stored)
+
+
+def _pixels_beside(listing: Path) -> str:
+    return str(listing).removesuffix("keys.npy") + "pixels"
+
+
 class ImageCache:
     def __init__(self, root: Path, size: int) -> None:
         self.folder = root / f"resized-{size}"
@@ -69,13 +86,11 @@ class ImageCache:
                 into[index] = self._shards[shard][place - self._starts[shard]]
 
     def _open(self) -> None:
-        paths = sorted(self.folder.glob("*.keys.npy"))
+        paths = sorted(self.folder.glob("[!.]*.keys.npy"))
         keys = [np.load(path) for path in paths]
         self._keys = np.concatenate([np.empty(0, KEY), *keys])
         self._starts = np.cumsum([0, *map(len, keys)])
         self._shards = [
-            np.memmap(str(path).removesuffix("keys.npy") + "pixels", np.uint8, "r").reshape(
-                -1, self.size, self.size
-            )
+            np.memmap(_pixels_beside(path), np.uint8, "r").reshape(-1, self.size, self.size)
             for path in paths
         ]

@@ -60,4 +60,8 @@ def _from_timm(recipe: Recipe, initialise: bool) -> tuple[nn.Module, int]:
         ) from None
     if maps.ndim != 4 or maps.shape[2] != maps.shape[3]:
         raise TrainingError(f"{name} gives no feature maps. Choose a convolutional model.")
+    stages = timm.models.group_parameters(encoder, encoder.group_matcher(coarse=True), True)
+    for stage in sorted(stages)[: recipe.frozen_stages]:
+        for weight in stages[stage]:
+            weight.requires_grad = False
     return encoder.train(), maps.shape[1]

@@ -88,11 +88,13 @@ def _subgroups(scores: Scores, manifest: Manifest) -> list[dict[str, Any]]:
     results = []
     for name, members in groups.items():
         if members.any():
-            aucs = finding_aucs(scores.marginals[members], manifest.labels[scores.rows[members]])
+            labels = manifest.labels[scores.rows[members]]
+            aucs = finding_aucs(scores.marginals[members], labels)
             results.append(
                 {
                     "name": name,
                     "exams": int(members.sum()),
+                    "positives": (labels == 1).sum(axis=0).tolist(),
                     "aucs": aucs,
                     "auc": mean_of_defined(aucs),
                 }

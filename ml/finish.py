@@ -53,6 +53,9 @@ def finish_run(trainer: Trainer, folder: RunFolder, progress: Callable[[float], 
     }
 
     scores.save(folder.scores)
+    with replacing(folder.predictions) as draft:
+        calibrated = calibration.apply(scores.marginals).astype(np.float32)
+        np.savez(draft, exam_ids=manifest.exam_ids[rows], probabilities=calibrated)
     with replacing(folder.weights) as draft:
         shutil.copyfile(folder.best(chosen), draft)
     model = {

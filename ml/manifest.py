@@ -1,6 +1,7 @@
 """What a training or scoring process is given: the exams, as arrays with one row each."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,19 @@ class Manifest:
     splits: NDArray[np.bytes_]  # train, validation or test
     ages: NDArray[np.int16]  # -1 where unknown
     sexes: NDArray[np.bytes_]
+
+    @classmethod
+    def unlabelled(cls, findings: Sequence[str], images: Keys) -> "Manifest":
+        count = len(images)
+        return cls(
+            findings=np.array(findings),
+            exam_ids=np.arange(count),
+            images=images,
+            labels=np.full((count, len(findings)), MASKED, np.int8),
+            splits=np.zeros(count, "S10"),
+            ages=np.full(count, -1, np.int16),
+            sexes=np.zeros(count, "S1"),
+        )
 
     def labelled(self, split: str) -> Rows:
         return np.flatnonzero((self.splits == split.encode()) & (self.labels != MASKED).any(axis=1))

@@ -21,6 +21,7 @@ class Recipe:
     views: str = _setting("dual", "one encoder per view, or the frontal alone", ("dual", "frontal"))
     encoder: str = _setting("densenet", "densenet, or the name of a convolutional timm model")
     weights: str = _setting("scratch", "for timm: scratch, pretrained, or a .safetensors file")
+    frozen_stages: int = _setting(0, "for timm: early stages, stem first, left untrained", (0, 8))
     growth: int = _setting(12, "DenseNet growth rate", (1, 128))
     blocks: tuple[int, ...] = _setting((2, 2, 3, 3), "layers in each dense block", (1, 64))
     last_transition: bool = _setting(False, "a transition after the last dense block too")
@@ -82,8 +83,10 @@ class Recipe:
             smallest = 2 ** (len(self.blocks) + self.last_transition + 1)
             if self.crop_size < smallest:
                 raise TrainingError(f"These blocks need a crop_size of at least {smallest}.")
-            if self.weights != "scratch":
-                raise TrainingError("For pretrained weights name a timm encoder, like densenet121.")
+            if self.weights != "scratch" or self.frozen_stages:
+                raise TrainingError(
+                    "Pretrained or frozen weights need a timm encoder: densenet121."
+                )
         elif not self.weights.endswith(".safetensors"):
             _check("weights", self.weights, ("scratch", "pretrained", "a .safetensors file"))
 

@@ -42,6 +42,10 @@ class RunFolder:
         return self.path / "scores.npz"
 
     @property
+    def predictions(self) -> Path:
+        return self.path / "predictions.npz"
+
+    @property
     def results(self) -> Path:
         return self.path / "results.json"
 

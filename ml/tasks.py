@@ -1,18 +1,23 @@
-"""The two things that `python -m ml` does. Each reports through `emit`."""
+"""What `python -m ml` does. Each reports through `emit`."""
 
+import hashlib
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
+import PIL.ImageOps
 import torch
 from torch import distributed
 from torch.utils.tensorboard import SummaryWriter
 
-from ml.cache import ImageCache
+from ml.cache import KEY, ImageCache
 from ml.calibration import Calibration
 from ml.checkpoints import load_weights
+from ml.errors import TrainingError
 from ml.files import replacing
 from ml.finish import finish_run
 from ml.loading import Loader
@@ -66,6 +71,29 @@ def predict(folder: RunFolder, exams: Path, cache: Path, out: Path, heat: bool, 
         arrays["heat"] = heat_maps(net, recipe, loader, rows)
     with replacing(out) as draft:
         np.savez(draft, allow_pickle=False, **arrays)
+
+
+def score_pictures(folder: RunFolder, pictures: Sequence[Path]) -> dict[str, float]:
+    """One exam's probabilities by finding, from its frontal and perhaps its lateral."""
+    model = folder.read_model()
+    keys = [hashlib.sha256(path.read_bytes()).hexdigest()[:32].encode() for path in pictures]
+
+    def picture(key: bytes) -> PIL.Image.Image:
+        opened = PIL.Image.open(pictures[keys.index(key)])
+        if opened.mode.startswith("I"):
+            raise TrainingError("Give 8-bit pictures. `readroom predict` reads 16 bits and DICOM.")
+        return PIL.ImageOps.exif_transpose(opened).convert("L")
+
+    manifest = Manifest.unlabelled(model["findings"], np.array([[*keys, b""][:2]], KEY))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        list(
+            ImageCache(scratch, model["recipe"]["image_size"]).add_missing(manifest.images, picture)
+        )
+        manifest.save(scratch / "exam.npz")
+        predict(folder, scratch / "exam.npz", scratch, scratch / "out.npz", False, lambda _: None)
+        with np.load(scratch / "out.npz") as out:
+            return dict(zip(model["findings"], out["probabilities"][0].tolist(), strict=True))
 
 
 def _loader(manifest: Path, cache: Path, recipe: Recipe, device: torch.device) -> Loader:

@@ -24,7 +24,7 @@ from ml.files import replacing
 
 FORMAT = 1
 APPS = ("accounts", "jobs", "corpus", "curation", "training", "review")
-KEPT = ("secret.key", "pseudonym.key", "uploads", "synthetic", "label-sets", "runs")
+KEPT = ("secret.key", "pseudonym.key", "uploads", "images", "synthetic", "label-sets", "runs")
 
 
 def write_backup(path: Path, progress: Watcher) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from django.core.wsgi import get_wsgi_application
 
 from accounts.invitations import issue_link, site_has_admin
 from accounts.models import User
-from corpus.formats.limits import MAX_UPLOAD_BYTES
+from common.uploads import MAX_UPLOAD_BYTES
 from readroom.supervisor import SLOTS, stop_on_signals, supervise
 
 EVERY_ADDRESS = ("0.0.0.0", "::")

@@ -2,5 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include(f"{app}.urls"))
-    for app in ("catalog", "review", "training", "curation", "jobs", "accounts")
+    for app in ("api", "catalog", "review", "training", "curation", "jobs", "accounts")
 ]

@@ -70,6 +70,9 @@ def analyse_study(claim: Claim, study_id: int) -> Publish:
     study = Study.objects.get(pk=study_id)
     claim.progress("Comparing answers")
     cases = list(study.cases.exclude(pool=Case.Pool.PRACTICE).select_related("frontal", "lateral"))
+    if not cases:
+        Study.objects.filter(pk=study_id).update(results=[])
+        raise Refusal("Every patient of this study has been removed.")
     readers = list(study.assignments.select_related("user"))
     grades, repeats = counted_grades(study), counted_grades(study, repeats=True)
     sheets = {q: Sheet(q, cases, readers, grades, repeats) for q in study.questions.all()}

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from common.refusal import Refusal
+from corpus.holdings import rely_on
 from corpus.images import cache_for_viewer, first_images
 from corpus.models import Image, Report
 from curation.searches import exams_with
@@ -13,6 +12,7 @@ from jobs.registry import Publish
 from review.model_opinions import model_opinions
 from review.models import Case, Opinion, Study
 from review.sampling import Candidate, draw_pools
+from training.heat_maps import shown_heat
 
 
 def draw_cases(claim: Claim, study_id: int) -> Publish:
@@ -51,7 +51,7 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
                 opinion.score = float(model.scores[row])
                 if model.heat is not None:
                     strength = min(1, opinion.score / max(model.threshold, 1e-9))
-                    opinion.heat = _shown_heat(model.heat[row], strength)
+                    opinion.heat = shown_heat(model.heat[row], strength)
             opinions.append(opinion)
     for number, own in enumerate(images.values()):
         claim.progress("Preparing images", number / len(images))
@@ -68,6 +68,7 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
             flow=flow
         ):
             raise Refusal("The study changed while its cases were being drawn.")
+        rely_on(study.dataset.imports.all(), f"study {study.pk}")
         study.cases.all().delete()
         Case.objects.bulk_create(cases)
         Opinion.objects.bulk_create(opinions)
@@ -75,9 +76,3 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
         return {}
 
     return publish
-
-
-def _shown_heat(maps: np.ndarray, strength: float) -> list[Any]:
-    """From 0 to `strength` over both views: how far above average each place scores."""
-    above = np.maximum(maps - maps.mean(axis=(1, 2), keepdims=True), 0).astype(float)
-    return (strength * above / (above.max() or 1)).round(2).tolist()

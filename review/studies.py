@@ -1,6 +1,6 @@
 """A reader study's life: draft, open, closed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.utils import timezone
@@ -15,7 +15,7 @@ from curation.searches import create_search
 from jobs.dispatch import create_job, send
 from jobs.models import Job
 from review.model_opinions import check_run
-from review.models import Assignment, Case, Question, Study
+from review.models import Assignment, Case, Grade, Question, Study
 from review.sampling import MAX_CASES, reading_order
 from training.models import Run
 
@@ -163,6 +163,19 @@ def compare_run(study: Study, by: User, run: Run) -> None:
     study.post_hoc_runs.add(run)
     audit(by, study.dataset, "run compared post hoc", study=study.pk, run=run.pk)
     analyse_again(study, by)
+
+
+def erase_cases(
+    study: Study, by: User | None, exams: Collection[int], source_ids: Collection[str]
+) -> None:
+    """For a removed patient. A draft is drawn again, and a closed study analysed again."""
+    listed = [each for each in study.listed if each not in source_ids]
+    Study.objects.filter(pk=study.pk).update(listed=listed)
+    cases = study.cases.filter(exam__in=exams)
+    if cases.exists():
+        Grade.objects.filter(case__in=cases).delete()
+        cases.delete()
+        (draw_again if study.state == Study.State.DRAFT else analyse_again)(study, by)
 
 
 def analyse_again(study: Study, by: User | None) -> None:

@@ -3,6 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.http import StreamingHttpResponse
+
+from accounts.audit import audit
+from accounts.models import User
+from common.spreadsheets import csv_download
+from review.blinding import disclose
 from review.grading import is_repeat, newest, study_grades
 from review.models import Case, Opinion, Study
 
@@ -158,3 +164,9 @@ def grade_rows(study: Study) -> Iterator[list[object]]:
 
 def _digit(value: bool | None) -> int | None:
     return None if value is None else int(value)
+
+
+def grades_download(study: Study, by: User) -> StreamingHttpResponse:
+    disclose(by, study)
+    audit(by, study.dataset, "grades exported", study=study.pk)
+    return csv_download(f"study-{study.pk}-grades.csv", grade_rows(study))

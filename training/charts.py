@@ -48,3 +48,21 @@ def finding_curves(finding: dict[str, Any]) -> HttpResponse:
             calibration.plot(*finding["reliability"], color=BLUE, marker="o")
 
     return svg_chart(draw, 11, 3.4)
+
+
+def auc_scatter(rows: list[dict[str, Any]], first: str, second: str) -> HttpResponse:
+    """TextRay's Figure 2. Each finding is marked with its number in the label set."""
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        lowest = min([0.5, *(row[side] for row in rows for side in ("first", "second"))]) - 0.03
+        axes.axline((1, 1), slope=1, color=GREY, linestyle=":", linewidth=1)
+        for row in rows:
+            place = row["second"], row["first"]
+            colour = BLUE if row["positives"] >= 5 else GREY
+            axes.scatter(*place, s=14, color=colour)
+            axes.annotate(row["number"], place, (3, 3), textcoords="offset points", color=colour)
+        axes.set(xlim=(lowest, 1.03), ylim=(lowest, 1.03), aspect="equal")
+        axes.set(xlabel=f"AUC, {second}", ylabel=f"AUC, {first}")
+
+    return svg_chart(draw, 4.6, 4.6)

@@ -15,9 +15,8 @@ from typing import IO, Any
 
 import ml
 from common.refusal import Refusal
+from ml.memory import KEEP_MEMORY
 
-# glibc hands large blocks back to the kernel at once, and faults them in again at every step.
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 KILLED = (
     "The training process was killed, as happens when memory runs out. Resume the run, or clone "
     "it with a smaller batch_size."

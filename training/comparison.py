@@ -27,8 +27,17 @@ def compare_runs(first: Run, second: Run) -> dict[str, Any]:
             test = paired_test(own[known], theirs[known], labels[known] == 1)
             if test["difference"] is not None:
                 rows.append(
-                    {"name": finding["name"], "positives": int((labels == 1).sum()), **test}
+                    {
+                        "number": column + 1,
+                        "name": finding["name"],
+                        "positives": int((labels == 1).sum()),
+                        **test,
+                    }
                 )
+    means = {
+        side: float(np.mean([row[side] for row in rows])) if rows else None
+        for side in ("first", "second")
+    }
     summaries = []
     # Each run's NLL was computed from its own labels, so these need the labels to be the same.
     if first.finding_keys == second.finding_keys and np.array_equal(
@@ -38,4 +47,4 @@ def compare_runs(first: Run, second: Run) -> dict[str, Any]:
             (run, summarise(stored.scores.at(stored.scores.rows[places]), one.labels[here]))
             for run, stored, places in ((first, one, here), (second, other, there))
         ]
-    return {"exams": len(here), "rows": rows, "summaries": summaries}
+    return {"exams": len(here), "rows": rows, "means": means, "summaries": summaries}

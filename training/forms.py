@@ -1,8 +1,11 @@
+from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 
 from accounts.models import Dataset
+from common.forms import FilesField
 from curation.forms import CODE
 from jobs.models import Queue
 from ml.presets import PRESETS
@@ -35,4 +38,20 @@ class LaunchForm(forms.Form):
 
 
 class ScoringForm(forms.Form):
-    upload = forms.FileField(label="A zip of a table of exams with its images")
+    frontal = forms.FileField(required=False, label="Frontal image")
+    lateral = forms.FileField(required=False, label="Lateral image, if there is one")
+    upload = FilesField(required=False, label="Or many exams, in any form that an import takes")
+
+    def clean(self) -> None:
+        frontal, lateral, upload = (self.cleaned_data.get(name) for name in self.fields)
+        if not self.errors and (bool(frontal) == bool(upload) or (lateral and not frontal)):
+            raise forms.ValidationError("Choose either a frontal image, or files of many exams.")
+
+    def files_to_score(self) -> list[UploadedFile]:
+        """One exam's images get names that say their views."""
+        named = {view: self.cleaned_data[view] for view in ("frontal", "lateral")}
+        stem = Path(named["frontal"].name).stem[:100].lstrip(".") if named["frontal"] else ""
+        for view, file in named.items():
+            if file:
+                file.name = f"{stem}-{view}.image"
+        return self.cleaned_data["upload"] or [file for file in named.values() if file]

@@ -14,7 +14,7 @@ from corpus.models import Image
 from curation.label_files import LabelFiles
 from curation.models import LabelSet
 from ml.cache import KEY, ImageCache, Keys
-from ml.manifest import MASKED, Manifest
+from ml.manifest import Manifest
 from ml.recipes import Recipe
 
 
@@ -56,18 +56,8 @@ def training_manifest(label_set: LabelSet) -> tuple[Manifest, int]:
 
 
 def scoring_manifest(findings: Sequence[str], exams: Sequence[Mapping[str, Image]]) -> Manifest:
-    count = len(exams)
-    return Manifest(
-        findings=np.array(findings),
-        exam_ids=np.arange(count),
-        images=np.array(
-            [[e[view].sha256 if view in e else "" for view in VIEWS] for e in exams], KEY
-        ),
-        labels=np.full((count, len(findings)), MASKED, np.int8),
-        splits=np.zeros(count, "S10"),
-        ages=np.full(count, -1, np.int16),
-        sexes=np.zeros(count, "S1"),
-    )
+    keys = [[exam[view].sha256 if view in exam else "" for view in VIEWS] for exam in exams]
+    return Manifest.unlabelled(findings, np.array(keys, KEY))
 
 
 def image_paths(dataset: Dataset) -> Iterator[tuple[str, str]]:

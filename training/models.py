@@ -53,3 +53,7 @@ class Run(models.Model):
     @property
     def finding_keys(self) -> list[str]:
         return [finding["key"] for finding in self.label_set.findings]
+
+    @property
+    def finding_names(self) -> list[str]:
+        return [finding["name"] for finding in self.label_set.findings]

@@ -1,24 +1,27 @@
 """What can be done with a finished run."""
 
-import uuid
-
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
+from accounts.audit import audit
 from accounts.models import Role
 from common.forms import id_in
 from common.spreadsheets import csv_download
-from common.uploads import save_upload
-from corpus.embargoes import require_visible
+from common.uploads import keep_uploads
+from corpus.embargoes import require_visible, visible_exams
+from corpus.images import VIEWS, first_images
 from corpus.models import Split
-from jobs.dispatch import create_job, send
+from curation.provenance import OpenLabelSet
 from jobs.models import Job
+from training import charts
 from training.comparison import compare_runs
 from training.forms import ScoringForm
-from training.new_exams import PREDICT
+from training.heat_maps import heat_map_job
+from training.model_cards import model_download
+from training.models import Run
+from training.new_exams import PREDICT, request_scores
 from training.suspects import suspect_labels
 from training.views import finished_run
 
@@ -27,8 +30,7 @@ SHOWN_EXAMS = 200
 
 @requires(Role.ADMIN)
 def compare(request: DatasetRequest, run_id: int) -> HttpResponse:
-    require_visible(request.user, request.dataset, Split.TEST)
-    first, second = finished_run(request, run_id), finished_run(request, id_in(request.GET, "with"))
+    first, second = _pair(request, run_id)
     return render(
         request,
         "training/compare.html",
@@ -36,12 +38,56 @@ def compare(request: DatasetRequest, run_id: int) -> HttpResponse:
     )
 
 
+@requires(Role.ADMIN)
+def comparison_chart(request: DatasetRequest, run_id: int) -> HttpResponse:
+    first, second = _pair(request, run_id)
+    return charts.auc_scatter(compare_runs(first, second)["rows"], str(first), str(second))
+
+
+def _pair(request: DatasetRequest, run_id: int) -> tuple[Run, Run]:
+    require_visible(request.user, request.dataset, Split.TEST)
+    return finished_run(request, run_id), finished_run(request, id_in(request.GET, "with"))
+
+
+@requires(Role.ADMIN)
+def download_model(request: DatasetRequest, run_id: int) -> HttpResponseBase:
+    return model_download(finished_run(request, run_id), request.user)
+
+
+@requires(Role.CURATOR)
+def heat_page(request: DatasetRequest, run_id: int, exam_id: int) -> HttpResponse:
+    run = finished_run(request, run_id)
+    exams = visible_exams(request.user, request.dataset)
+    exam = get_object_or_404(exams, pk=exam_id)
+    audit(request.user, request.dataset, "exam viewed", exam=exam.pk)
+    images = first_images(exams.filter(pk=exam.pk)).get(exam.pk, {})
+    shown = [images[view] for view in VIEWS if view in images]
+    job = heat_map_job(run, exam, shown, request.user) if "frontal" in images else None
+    findings = job.result.get("findings", []) if job else []
+    context = {
+        "run": run,
+        "exam": exam,
+        "images": shown,
+        "job": job,
+        "findings": findings,
+        "heat": {
+            "extent": run.recipe.crop_size / run.recipe.image_size,
+            "maps": [each["heat"] for each in findings],
+        },
+    }
+    return render(request, "training/heat.html", context)
+
+
 @requires(Role.CURATOR)
 def suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
     lists = suspect_labels(run)
     exams = request.dataset.exams.in_bulk([each.exam_id for listed in lists for each in listed])
-    missed, made_up = ([(exams[each.exam_id], each) for each in listed] for listed in lists)
+    behind = OpenLabelSet(run.label_set).sentences_behind(exams)
+    missed, made_up = (
+        [(exams[each.exam_id], each, behind[each.exam_id, each.finding]) for each in listed]
+        for listed in lists
+    )
     halves = [
         ("Labelled absent, and probably present", missed),
         ("Labelled present, and very unlikely", made_up),
@@ -56,11 +102,7 @@ def score_upload(request: DatasetRequest, run_id: int) -> HttpResponse:
     require_visible(request.user, request.dataset, *Split.values)
     form = ScoringForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        folder = settings.READROOM_HOME / "uploads" / uuid.uuid4().hex
-        path = str(
-            save_upload(form.cleaned_data["upload"], folder).relative_to(settings.READROOM_HOME)
-        )
-        send(create_job(PREDICT, request.dataset, request.user, run_id=run.pk, path=path))
+        request_scores(run, request.user, keep_uploads(form.files_to_score()))
         return redirect(request.path)
     job = _predictions(request, run.pk).first()
     predictions = list(job.result.get("predictions", {}).items())[:SHOWN_EXAMS] if job else []
@@ -74,10 +116,11 @@ def score_upload(request: DatasetRequest, run_id: int) -> HttpResponse:
 def predictions_csv(request: DatasetRequest, run_id: int, job_id: int) -> HttpResponseBase:
     require_visible(request.user, request.dataset, *Split.values)
     job = get_object_or_404(_predictions(request, run_id), pk=job_id, state=Job.State.DONE)
-    names = [finding["name"] for finding in finished_run(request, run_id).label_set.findings]
+    names = finished_run(request, run_id).finding_names
     rows = [
         [exam, *(own[name] for name in names)] for exam, own in job.result["predictions"].items()
     ]
+    audit(request.user, request.dataset, "predictions exported", job=job.pk)
     return csv_download("predictions.csv", [["exam_id", *names], *rows])
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from accounts.audit import audit
 from accounts.models import User
 from common.refusal import Refusal
+from corpus.holdings import rely_on
 from corpus.links import SPLITS
 from corpus.models import Image
 from curation.label_policy import INCLUDED
@@ -67,6 +68,7 @@ def create_run(
     run = dataset.runs.create(
         label_set=label_set, job=job, preset=preset, overrides=overrides, recipe_settings=settings
     )
+    rely_on(dataset.imports.all(), f"run {run.pk}")
     audit(by, dataset, "run launched", run=run.pk)
     return run
 

@@ -31,7 +31,7 @@ def score_images(
     """`exams` holds each one's images by view, a frontal among them."""
     if not run.is_finished:
         raise Refusal(f"{run} has not finished training.")
-    manifest = scoring_manifest([finding["name"] for finding in run.label_set.findings], exams)
+    manifest = scoring_manifest(run.finding_names, exams)
     paths = ((image.sha256, image.path) for images in exams for image in images.values())
     # A cache of its own, so that the shared one does not fill with shards of a few images.
     with tempfile.TemporaryDirectory(prefix="scoring-", dir=settings.READROOM_HOME) as name:
@@ -52,6 +52,14 @@ def score_images(
                 progress("Scoring exams", event.get("share"))
         with np.load(scratch / "out.npz") as out:
             return Predictions(out["probabilities"], out.get("heat"))
+
+
+def stored_predictions(run: Run, exam_id: int) -> dict[str, float]:
+    """By finding's name. Empty unless the run scored this exam when it finished."""
+    with np.load(run.folder.predictions) as stored:
+        rows = np.flatnonzero(stored["exam_ids"] == exam_id)
+        probabilities = stored["probabilities"][rows[0]].tolist() if len(rows) else []
+    return dict(zip(run.finding_names, probabilities, strict=False))
 
 
 class StoredScores:

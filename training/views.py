@@ -1,4 +1,5 @@
 import dataclasses
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
@@ -9,6 +10,7 @@ from accounts.models import Role
 from common.forms import id_in, refusals_as_errors
 from corpus.embargoes import require_visible, withheld_splits
 from jobs.dispatch import send
+from jobs.health import check_health
 from jobs.models import Job, live_workers
 from ml.recipes import Recipe
 from training import charts, runs
@@ -40,6 +42,7 @@ def dashboard(request: DatasetRequest) -> HttpResponse:
             request.GET.get("page")
         ),
         "workers": live_workers(),
+        "health": check_health(),
         "settings": dataclasses.fields(Recipe),
         "withheld": withheld_splits(request.user, dataset),
     }
@@ -77,12 +80,27 @@ def run_curves(request: DatasetRequest, run_id: int) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
+def finding_page(request: DatasetRequest, run_id: int, column: int) -> HttpResponse:
+    run = finished_run(request, run_id)
+    row = _finding_results(request, run, column)
+    groups = [
+        (group["name"], group["exams"], group["positives"][column], group["aucs"][column])
+        for group in run.results["subgroups"]
+    ]
+    context = {"run": run, "row": row, "column": column, "groups": groups}
+    return render(request, "training/finding.html", context)
+
+
+@requires(Role.ADMIN)
 def finding_curves(request: DatasetRequest, run_id: int, column: int) -> HttpResponse:
+    return charts.finding_curves(_finding_results(request, finished_run(request, run_id), column))
+
+
+def _finding_results(request: DatasetRequest, run: Run, column: int) -> dict[str, Any]:
     require_visible(request.user, request.dataset, "test")
-    findings = finished_run(request, run_id).results["findings"]
-    if column >= len(findings):
+    if column >= len(run.results["findings"]):
         raise Http404
-    return charts.finding_curves(findings[column])
+    return run.results["findings"][column]
 
 
 def finished_run(request: DatasetRequest, run_id: int) -> Run:

@@ -6,13 +6,12 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
-from accounts.datasets import slug_for
 from accounts.members import add_member
 from accounts.models import Dataset, Role, User
-from catalog.datasets import create_dataset
+from catalog.datasets import found_or_created, ontology_for
 from catalog.demo import simulation
 from catalog.demo.corpus import write_corpus
-from catalog.importing import create_import
+from catalog.importing import create_import, start_import
 from common.refusal import Refusal
 from corpus.formats.records import ReadOptions
 from corpus.models import Image
@@ -32,13 +31,11 @@ READER_SEATS = ("demo-reader-1", "demo-reader-2", "demo-reader-3")
 
 def fill_demo(data: Path | None, warn: Callable[[str], None]) -> Dataset:
     name = data.stem if data else "Synthetic demo"
-    dataset = Dataset.objects.filter(slug=slug_for(name)).first()
-    dataset = dataset or create_dataset(name, None, synthetic=data is None)
+    dataset = found_or_created(name, ontology_for([data] if data else []), synthetic=not data)
     if not dataset.imports.filter(job__state=Job.State.DONE).exists():
         path = data or write_corpus(settings.READROOM_HOME / "synthetic", SYNTHETIC_EXAMS)
-        source, refresh = create_import(dataset, None, [path], ReadOptions())
-        run_here(source.job)
-        run_here(refresh)
+        for job in start_import(create_import(dataset, [path], ReadOptions()), None):
+            run_here(job)
     if not dataset.label_sets.exists():
         run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
     if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():

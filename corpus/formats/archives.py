@@ -1,34 +1,116 @@
+"""Unpacking zip and tar within limits. Only plain files are written, and only into one folder."""
+
+import gzip
+import json
+import lzma
+import shutil
+import stat
+import tarfile
 import zipfile
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
 
 from common.refusal import Refusal
-from corpus.formats.limits import MAX_ARCHIVE_MEMBERS, MAX_UNPACKED_BYTES
+from corpus.formats import limits
+from corpus.formats.records import File, Rejected
+
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+DAMAGED = (
+    *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, RuntimeError),  # cut short; encrypted
+)
 
 
-def unpacked(paths: Iterable[Path], scratch: Path) -> Iterator[Path]:
-    """The paths, with each archive replaced by the folder under `scratch` that it unpacks to."""
-    for number, path in enumerate(paths):
-        if path.suffix.lower() == ".zip" and path.is_file():
-            folder = scratch / f"unpacked-{number}" / path.stem
-            _unpack_zip(path, folder)
-            yield folder
+class Allowance:
+    """What one packed file may still unpack to, with the archives inside it."""
+
+    def __init__(self, packed: File) -> None:
+        self._name = packed.name
+        by_ratio = packed.path.stat().st_size * limits.MAX_PACKING_RATIO
+        self._by_ratio = max(by_ratio, limits.HARMLESS_UNPACKED_BYTES)
+        self._bytes = self._members = 0
+
+    def spend(self, size: int, members: int = 1) -> None:
+        self._bytes += size
+        self._members += members
+        if self._members > limits.MAX_ARCHIVE_MEMBERS:
+            excess = f"has over {limits.MAX_ARCHIVE_MEMBERS:,} members"
+        elif self._bytes > limits.MAX_UNPACKED_BYTES:
+            excess = f"unpacks to over {limits.MAX_UNPACKED_BYTES // 2**30} GiB"
+        elif self._bytes > self._by_ratio:
+            excess = f"unpacks to over {limits.MAX_PACKING_RATIO} times its size"
         else:
-            yield path
+            return
+        raise Refusal(f"{self._name} {excess}, the limit.")
 
 
-def _unpack_zip(archive: Path, folder: Path) -> None:
-    """zipfile keeps members inside `folder`, makes no links, and stops at the declared sizes."""
+class Member(NamedTuple):
+    name: str
+    open: Callable[[], IO[bytes] | None] | None  # None for a link or a device
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(ARCHIVE_SUFFIXES)
+
+
+def unpack(archive: File, folder: Path, allowance: Allowance) -> list[Rejected]:
+    """Returns the members that were left out. A folder that was finished before is kept."""
+    receipt = folder.with_name(f"{folder.name}.json")
+    if receipt.exists():
+        return [Rejected(*each) for each in json.loads(receipt.read_text())]
+    folder.mkdir(parents=True, exist_ok=True)
+    members = _zip_members if archive.path.suffix.lower() == ".zip" else _tar_members
     try:
-        with zipfile.ZipFile(archive) as opened:
-            members = opened.infolist()
-            if len(members) > MAX_ARCHIVE_MEMBERS:
-                raise Refusal(
-                    f"{archive.name} has over {MAX_ARCHIVE_MEMBERS:,} members, the limit."
-                )
-            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-                limit = MAX_UNPACKED_BYTES // 2**30
-                raise Refusal(f"{archive.name} unpacks to over {limit} GiB, the limit.")
-            opened.extractall(folder)
-    except (zipfile.BadZipFile, RuntimeError, EOFError) as error:
-        raise Refusal(f"{archive.name} cannot be unpacked: {error}") from None
+        causes = [(m.name, _write(m, folder)) for m in members(archive.path, allowance)]
+    except DAMAGED as error:
+        raise Refusal(f"{archive.name} cannot be unpacked: {str(error)[:200]}") from None
+    left_out = [(name, cause) for name, cause in causes if cause]
+    draft = receipt.with_suffix(".draft")
+    draft.write_text(json.dumps(left_out))
+    draft.replace(receipt)
+    return [Rejected(*each) for each in left_out]
+
+
+def spend_on_zip(opened: zipfile.ZipFile, allowance: Allowance) -> None:
+    """zipfile stops at the sizes that members declare, so these can be trusted."""
+    allowance.spend(sum(info.file_size for info in opened.infolist()), len(opened.infolist()))
+
+
+def _zip_members(path: Path, allowance: Allowance) -> Iterator[Member]:
+    with zipfile.ZipFile(path) as opened:
+        spend_on_zip(opened, allowance)
+        for info in opened.infolist():
+            if not info.is_dir():
+                is_link = stat.S_ISLNK(info.external_attr >> 16)
+                yield Member(info.filename, None if is_link else partial(opened.open, info))
+
+
+def _tar_members(path: Path, allowance: Allowance) -> Iterator[Member]:
+    with tarfile.open(path) as opened:
+        for info in opened:
+            allowance.spend(info.size)
+            if not info.isdir():
+                yield Member(info.name, partial(opened.extractfile, info) if info.isreg() else None)
+
+
+def _write(member: Member, folder: Path) -> str:
+    """Returns why the member was not written, or nothing."""
+    name = PurePosixPath(member.name.replace("\\", "/"))
+    if name.is_absolute() or ".." in name.parts or not name.parts:
+        return "the member's path leads outside the archive"
+    if len(name.parts) > limits.MAX_FOLDER_NESTING:
+        return f"the member is over {limits.MAX_FOLDER_NESTING} folders deep, the limit"
+    if max(len(part.encode(errors="replace")) for part in name.parts) > 255:
+        return "the member's name is over 255 bytes, the limit"
+    if member.open is None or (content := member.open()) is None:
+        return "the member is a link or a device, not a file"
+    try:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with content, (folder / name).open("wb") as file:
+            shutil.copyfileobj(content, file)
+    except (FileExistsError, NotADirectoryError, IsADirectoryError):
+        return "the archive has a file and a folder of this name"
+    return ""

@@ -1,5 +1,6 @@
-"""Ages, sexes and dates as tables spell them. A value that cannot be read raises ValueError."""
+"""Ids, ages, sexes and dates as tables spell them. What cannot be read raises ValueError."""
 
+import contextlib
 import datetime
 import re
 from collections.abc import Iterable
@@ -7,13 +8,54 @@ from collections.abc import Iterable
 from dateutil import parser
 
 from common.refusal import Refusal
+from corpus.formats.records import TEST, TRAIN, VALIDATION
 
 BLANKS = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
+FORMULA_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}  # what Excel makes of "- clear lungs"
 SEXES = {"m": "M", "male": "M", "man": "M", "f": "F", "female": "F", "woman": "F", "w": "F"}
 SEXES |= {"o": "O", "other": "O", "x": "O", "u": ""}
 AGE = re.compile(r"(\d{1,3}(?:[.,]\d+)?)\s*([ymwd]?)[a-z./ ]*", re.IGNORECASE)
 UNITS_A_YEAR = {"": 1, "y": 1, "m": 12, "w": 52, "d": 365}
 DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b")
+SPLITS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
+SPLITS |= dict.fromkeys(["validation", "validate", "valid", "val", "dev"], VALIDATION)
+UID = re.compile(r"\d+(\.\d+){2,}")
+ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+GUARDED_TEXT = re.compile(r'="(.*)"|\'([=+@-].*)')
+
+
+def read_id(cell: str) -> str:
+    if ROUNDED_NUMBER.fullmatch(cell):
+        raise ValueError("a spreadsheet has rounded an id, as in 1.2E+11; export ids as text")
+    guarded = GUARDED_TEXT.fullmatch(cell)
+    # Taken as an id, "unknown" would make one patient of many.
+    return guarded[1] or guarded[2] or "" if guarded else "" if cell.lower() in BLANKS else cell
+
+
+def read_uid(cell: str) -> str:
+    return cell if len(cell) <= 64 and UID.fullmatch(cell) else ""
+
+
+def read_split(cell: str) -> str:
+    if cell.lower() in BLANKS:
+        return ""
+    if cell.lower() not in SPLITS:
+        raise ValueError(f"the split {cell[:40]!r} is not train, validation or test")
+    return SPLITS[cell.lower()]
+
+
+def age_on(date: datetime.date | None, born: datetime.date | None) -> int | None:
+    if not (date and born):
+        return None
+    years = date.year - born.year - ((date.month, date.day) < (born.month, born.day))
+    return years if 0 <= years <= 125 else None
+
+
+def compact_date(text: str) -> datetime.date | None:
+    """DICOM's and HL7's YYYYMMDD, or None."""
+    with contextlib.suppress(ValueError):
+        return datetime.date.fromisoformat(text[:8])
+    return None
 
 
 def read_age(cell: str) -> int | None:
@@ -37,6 +79,8 @@ def read_sex(cell: str) -> str:
 def read_date(cell: str, order: str) -> datetime.date | None:
     if cell.lower() in BLANKS:
         return None
+    with contextlib.suppress(ValueError):  # Fifty times quicker than dateutil.
+        return datetime.datetime.fromisoformat(cell).date()
     day_first = order == "dmy" and bool(DAY_AND_MONTH.match(cell))
     try:
         # dateutil fills a missing part from `default`, so two defaults expose a partial date.

@@ -1,60 +1,187 @@
-"""The plain table: one row per exam."""
+"""A table with one row per exam, or one per image."""
 
-from collections.abc import Iterator
+import itertools
+import re
 from pathlib import Path
 
 from common.refusal import Refusal
 from corpus.formats import cells
 from corpus.formats.image_paths import image_inside
-from corpus.formats.records import FRONTAL, LATERAL, ExamRecord, ReadOptions, Rejected, Source
+from corpus.formats.label_columns import LabelColumns
+from corpus.formats.records import (
+    FRONTAL,
+    LATERAL,
+    ExamRecord,
+    Mapping,
+    MappingRefusal,
+    ReadOptions,
+    Records,
+    Rejected,
+    Source,
+)
+from corpus.formats.sentences import SECTION_ORDER, report_from_sections
 from corpus.formats.tables import Row, Table
+from corpus.formats.views import View, view_in
 
 SPELLINGS = {
-    "exam_id": ["accession", "accession number", "accession no", "study id", "exam"],
-    "patient_id": ["mrn", "patient", "subject id"],
-    "report": ["report text", "text"],
+    "exam_id": [
+        *("accession", "accession number", "accession no", "accession num", "accession nbr"),
+        *("accession id", "acc", "acc no", "acc num", "study id", "exam", "uid", "id"),
+    ],
+    "study_uid": ["study instance uid"],
+    "patient_id": [
+        *("mrn", "patient mrn", "medical record number", "patient", "subject id"),
+        *("patient number", "patient no", "hospital number", "pat id", "pid"),
+    ],
+    "report": ["report text", "text", "report body", "full report", "narrative", "result text"],
+    "indication": ["indications", "history", "clinical history", "reason for exam"],
+    "comparison": [],
+    "findings": ["findings text"],
+    "impression": ["impressions", "impression text", "conclusion"],
+    "status": ["report status", "result status"],
     "frontal": ["frontal image", "frontal path"],
     "lateral": ["lateral image", "lateral path"],
-    "age": ["patient age"],
-    "sex": ["gender", "patient sex"],
-    "date": ["exam date", "study date"],
+    "image": ["image path", "path", "filename", "file", "file path", "image file", "dicom path"],
+    "view": ["view position", "frontal/lateral"],
+    "projection": ["ap/pa", "pa/ap"],
+    "visit": ["offset", "follow-up #"],
+    "date": ["exam date", "study date", "date of exam", "exam datetime", "study datetime"],
+    "age": ["patient age", "age years"],
+    "sex": ["gender", "patient sex", "patient gender"],
+    "split": [],
+    "birth_date": ["dob", "date of birth", "patient birth date", "patient dob"],
+    "patient_name": ["name", "full name"],
+    "first_name": ["patient first name", "given name"],
+    "last_name": ["patient last name", "surname", "family name"],
+    "radiologist": ["radiologist name", "reported by", "signed by"],
+    "referrer": ["referring physician", "ordering physician", "ordering provider"],
 }
+REPORT_FIELDS = {"report", "findings", "impression"}
+IMAGE_FIELDS = {FRONTAL, LATERAL, "image"}
+AMENDED = re.compile(r"amend|addend|correct|final|^[acf]$", re.IGNORECASE)
+CHEXPERT_PATH = re.compile(r"(patient\d+)/study\d+")
+HOW_TO_MAP = "Say which column that is: in the preview, or with --column {}=NAME."
 
 
 def read_exam_table(path: Path, options: ReadOptions) -> Source:
-    table = Table(path, SPELLINGS, required=["exam_id"])
-    if not table.columns.keys() & {"report", FRONTAL, LATERAL}:
-        raise Refusal(f"{path.name} has no column named report or frontal.")
-    dates = ((table.where(row), row.cells["date"]) for row in table)
-    order = options.date_order or (cells.date_order_of(dates) if "date" in table.columns else "")
-    records = (record for row in table for record in _read_row(table, row, order))
-    return Source(sum(1 for _ in table), records)
-
-
-def _read_row(table: Table, row: Row, date_order: str) -> Iterator[ExamRecord | Rejected]:
-    item, cell = table.where(row), row.cells
+    table = Table(path, SPELLINGS, chosen=options.columns)
+    fields = table.columns.keys()
+    labels = LabelColumns(table, options, has_reports=bool(fields & REPORT_FIELDS))
+    named = {field: table.header[index] for field, index in table.columns.items()}
+    mapping = Mapping([name for name in table.header if name], named, list(labels.indices))
     try:
-        if row.problem:
-            raise ValueError(row.problem)
-        if not (cell["report"] or cell[FRONTAL] or cell[LATERAL]):
-            raise ValueError("the row has neither a report nor an image")
-        exam = ExamRecord(
+        if not fields & {"exam_id", "study_uid", "image"}:
+            raise Refusal(
+                f"{path.name} has no column named exam_id. {HOW_TO_MAP.format('exam_id')}"
+            )
+        if not (fields & (REPORT_FIELDS | IMAGE_FIELDS) or labels.indices):
+            raise Refusal(
+                f"{path.name} has no column of reports, images or labels. "
+                + HOW_TO_MAP.format("report")
+            )
+        reader = RowReader(table, labels, options.date_order or _date_order(table))
+    except Refusal as refusal:
+        raise MappingRefusal(str(refusal), mapping) from None
+    return Source(
+        f"{path.name}: a table with a row per {'image' if 'image' in fields else 'exam'}",
+        table.count_rows(),
+        itertools.chain.from_iterable(map(reader.read, table)),
+        mapping,
+    )
+
+
+def _date_order(table: Table) -> str:
+    dated = [field for field in ("date", "birth_date") if field in table.columns]
+    rows = table if dated else ()
+    return cells.date_order_of((table.where(row), row.cells[f]) for row in rows for f in dated)
+
+
+class RowReader:
+    def __init__(self, table: Table, labels: LabelColumns, date_order: str) -> None:
+        self._table, self._labels, self._date_order = table, labels, date_order
+        # Without ids, one patient's images of one visit are an exam, named after a file.
+        self._first_images: dict[tuple[str, ...], str] = {}
+        fields = table.columns.keys()
+        if not fields & {"exam_id", "study_uid"} and fields & {"visit", "date"}:
+            for row in table:
+                if row.cells["patient_id"] and (image := row.cells["image"]):
+                    visit = _visit(row)
+                    self._first_images[visit] = min(self._first_images.get(visit, image), image)
+
+    def read(self, row: Row) -> Records:
+        item, cell = self._table.where(row), row.cells
+        try:
+            if row.problem:
+                raise ValueError(row.problem)
+            exam = self._exam(item, row)
+            if not (exam.report or exam.labels or any(cell[field] for field in IMAGE_FIELDS)):
+                raise ValueError("the row has neither a report nor an image")
+        except ValueError as error:
+            yield Rejected(item, str(error))
+            return
+        for field in (FRONTAL, LATERAL, "image"):
+            if cell[field]:
+                image = image_inside(self._table.path.parent, cell[field], _view(field, cell))
+                if isinstance(image, Rejected):
+                    yield image
+                else:
+                    exam.images.append(image)
+        yield exam
+
+    def _exam(self, item: str, row: Row) -> ExamRecord:
+        cell = row.cells
+        exam_id, patient_id = self._ids(row)
+        date = cells.read_date(cell["date"], self._date_order)
+        age = cells.read_age(cell["age"])
+        if age is None and date:
+            age = cells.age_on(date, cells.read_date(cell["birth_date"], self._date_order))
+        patient = f"{cell['patient_name']} {cell['first_name']} {cell['last_name']}"
+        return ExamRecord(
             item,
-            cell["exam_id"],
-            cell["patient_id"],
-            cell["report"],
-            age=cells.read_age(cell["age"]),
+            exam_id,
+            patient_id,
+            _report(cell),
+            age=age,
             sex=cells.read_sex(cell["sex"]),
-            date=cells.read_date(cell["date"], date_order),
+            date=date,
+            study_uid=cells.read_uid(cell["study_uid"]),
+            split=cells.read_split(cell["split"]),
+            labels=self._labels.read(row),
+            amends=bool(AMENDED.search(cell["status"])),
+            names=[
+                name for name in (patient.strip(), cell["radiologist"], cell["referrer"]) if name
+            ],
+            identifiers=[cell["date"], cell["birth_date"]],
         )
-    except ValueError as error:
-        yield Rejected(item, str(error))
-        return
-    for view in (FRONTAL, LATERAL):
-        if cell[view]:
-            image = image_inside(table.path.parent, cell[view], view)
-            if isinstance(image, Rejected):
-                yield image
-            else:
-                exam.images.append(image)
-    yield exam
+
+    def _ids(self, row: Row) -> tuple[str, str]:
+        cell = row.cells
+        patient = cells.read_id(cell["patient_id"])
+        if self._table.columns.keys() & {"exam_id", "study_uid"}:
+            return cells.read_id(cell["exam_id"] or cell["study_uid"]), patient
+        if in_path := CHEXPERT_PATH.search(cell["image"].replace("\\", "/")):
+            return in_path[0], patient or in_path[1]
+        image = self._first_images.get(_visit(row), cell["image"])
+        return re.sub(r"\.[a-zA-Z]{3,5}$", "", image), patient
+
+
+def _visit(row: Row) -> tuple[str, ...]:
+    return row.cells["patient_id"], row.cells["visit"], row.cells["date"]
+
+
+def _report(cell: dict[str, str]) -> str:
+    if any(cell[field] in cells.FORMULA_ERRORS for field in REPORT_FIELDS):
+        raise ValueError("a spreadsheet took the report for a formula, and its text is lost")
+    whole = "" if cell["report"].lower() in cells.BLANKS else cell["report"]
+    apart = {name: cell[name] for name in SECTION_ORDER if cell[name] not in whole}
+    return "\n\n".join(part for part in (whole, report_from_sections(apart)) if part)
+
+
+def _view(field: str, cell: dict[str, str]) -> View:
+    if field == LATERAL:
+        return View(LATERAL)
+    stated = view_in(cell["view"])
+    if stated.view not in (FRONTAL, View().view) and field != FRONTAL:
+        return stated
+    stated = view_in(f"{cell['view']} {cell['projection']}")
+    return View(FRONTAL, stated.projection) if field == FRONTAL else stated

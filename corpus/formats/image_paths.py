@@ -2,14 +2,21 @@ import os
 from pathlib import Path
 
 from corpus.formats.records import ImageRecord, Rejected
+from corpus.formats.views import View
 
 
-def image_inside(folder: Path, name: str, view: str) -> ImageRecord | Rejected:
+def image_inside(folder: Path, name: str, view: View) -> ImageRecord | Rejected:
     """The image that a table names, provided that the name stays inside the table's folder.
 
     Links are not followed here: whoever put one in the folder meant it, and archives bring none.
     """
-    path = Path(os.path.normpath(folder / name.replace("\\", "/")))
+    relative = name.replace("\\", "/")
+    path = Path(os.path.normpath(folder / relative))
     if "\0" in name or not path.is_relative_to(folder):
         return Rejected(name, "the path leads outside the table's folder")
-    return ImageRecord(name, path, view)
+    # Public sets keep their files in images/, or begin each path with the folder's own name.
+    inside = path.relative_to(folder)
+    places = [path, folder / "images" / inside]
+    if inside.parts[:1] == (folder.name,):
+        places.append(folder.parent / inside)
+    return ImageRecord(name, next(filter(os.path.isfile, places), path), *view)

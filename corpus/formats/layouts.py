@@ -1,32 +1,147 @@
-"""Recognising what a path holds."""
+"""Recognising what some paths hold, and handing each file to its reader."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from common.refusal import Refusal
-from corpus.formats import open_i
-from corpus.formats.exam_table import read_exam_table
-from corpus.formats.records import ReadOptions, Source
+from corpus.formats import chestx_ray14, mimic_cxr, open_i
+from corpus.formats.dicom_headers import is_dicom, read_dicom_file
+from corpus.formats.exam_table import IMAGE_FIELDS, REPORT_FIELDS, SPELLINGS, read_exam_table
+from corpus.formats.grids import TABLE_SUFFIXES
+from corpus.formats.hl7_messages import PLACE, read_hl7_file
+from corpus.formats.open_i_xml import read_open_i_xml
+from corpus.formats.picture_files import read_picture_file
+from corpus.formats.radiographs import is_picture
+from corpus.formats.records import File, ReadOptions, Records, Rejected, Source
+from corpus.formats.report_files import read_report_file
+from corpus.formats.tables import squash
+from corpus.formats.text import suffix_of
+from corpus.formats.walking import Walk
 
-TABLE_SUFFIXES = {".csv", ".tsv"}
+DICOM, PICTURE, HL7, XML, TEXT = "DICOM", "PNG or JPEG", "HL7", "XML", "text"
+UNREADABLE = "the file is not a table, a report, an HL7 message or an image"
+# Excel saves "Unicode text" as .txt. Among more text files than this, each is a report.
+FEW_TEXT_FILES = 5
 
 
-def open_source(path: Path, options: ReadOptions) -> Source:
-    """The exams at an absolute path. Raises Refusal if nothing there can be read."""
-    if not path.exists():
-        raise Refusal(f"{path} does not exist.")
-    if path.name in (open_i.REPORTS, open_i.PROJECTIONS):
-        return open_i.read_open_i(path.parent)
-    if not path.is_dir():
-        return read_exam_table(path, options)
-    if (path / open_i.REPORTS).exists():
-        return open_i.read_open_i(path)
-    entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith((".", "__")))
-    tables = [entry for entry in entries if entry.suffix.lower() in TABLE_SUFFIXES]
-    if len(tables) == 1:
-        return read_exam_table(tables[0], options)
-    if tables:
-        names = ", ".join(table.name for table in tables[:5])
-        raise Refusal(f"{path.name} holds several tables ({names}). Name the one to ingest.")
-    if len(entries) == 1 and entries[0].is_dir():
-        return open_source(entries[0], options)
-    raise Refusal(f"{path.name} holds no table of exams (.csv or .tsv) and is not Open-i.")
+def open_sources(paths: Sequence[Path], scratch: Path, options: ReadOptions) -> list[Source]:
+    """Everything at some absolute paths. Archives are unpacked under `scratch`."""
+    if unknown := options.columns.keys() - SPELLINGS.keys():
+        raise Refusal(f"There is no field {min(unknown)!r}. Choose from: {', '.join(SPELLINGS)}.")
+    walk, sources = Walk(scratch), []
+    for path in dict.fromkeys(p.parent if _names_a_public_set(p) else p for p in paths):
+        files = walk.files(path)
+        sources += _public_set(files) or _own_files(files, options)
+    if walk.rejected:
+        sources.append(Source("", 0, iter(walk.rejected)))
+    if not sources:
+        raise Refusal(f"{paths[0].name} holds no file.")
+    _check_chosen_columns(sources, options)
+    return sources
+
+
+def _names_a_public_set(path: Path) -> bool:
+    own_names = (open_i.REPORTS, open_i.PROJECTIONS)
+    return path.is_file() and (path.name in own_names or is_chestx_ray14(path))
+
+
+def is_chestx_ray14(path: Path) -> bool:
+    entries = path.iterdir() if path.is_dir() else [path]
+    return any(chestx_ray14.TABLE_NAME.fullmatch(entry.name) for entry in entries)
+
+
+def _public_set(files: list[File]) -> list[Source]:
+    """A known layout speaks for all that is in its folder."""
+    for file in reversed(files):  # Of two versions of a table, the later sorts last.
+        if file.path.name == open_i.REPORTS:
+            return [open_i.read_open_i(file.path.parent)]
+        if chestx_ray14.TABLE_NAME.fullmatch(file.path.name):
+            return [chestx_ray14.read_chestx_ray14(file.path, files)]
+    if any(mimic_cxr.PATH.search(file.path.as_posix()) for file in files):
+        return [mimic_cxr.read_mimic_cxr([f for f in files if mimic_cxr.belongs_to_mimic(f)])]
+    return []
+
+
+def _own_files(files: list[File], options: ReadOptions) -> list[Source]:
+    sources, others = _tables(files, options)
+    mapped = {field for source in sources if source.mapping for field in source.mapping.columns}
+    kinds: dict[str, list[File]] = {}
+    for file in others:
+        # A table that lists images says which of them count.
+        if not mapped & IMAGE_FIELDS or suffix_of(file.path) in (".hl7", ".txt"):
+            kinds.setdefault(_kind_of(file), []).append(file)
+    if mapped & REPORT_FIELDS and TEXT in kinds:
+        cause = "a table beside it holds the reports; import this file on its own"
+        sources.append(Source("", 0, (Rejected(file.name, cause) for file in kinds.pop(TEXT))))
+    for kind, own in kinds.items():
+        layout = f"{len(own):,} {kind} file{'s' * (len(own) > 1)}" if kind else ""
+        sources.append(Source(layout, len(own), _read_each(kind, own, options)))
+    return sources
+
+
+def _tables(files: list[File], options: ReadOptions) -> tuple[list[Source], list[File]]:
+    """The tables among the files, and the files that are none."""
+    few_texts = sum(suffix_of(file.path) == ".txt" for file in files) <= FEW_TEXT_FILES
+    sources, others, refusals = [], [], {}
+    for file in files:
+        suffix = suffix_of(file.path)
+        certain = suffix in (*TABLE_SUFFIXES, ".xls") or (len(files) == 1 and not _kind_of(file))
+        if certain or (suffix == ".txt" and few_texts and _kind_of(file) == TEXT):
+            try:
+                sources.append(read_exam_table(file.path, options))
+                continue
+            except Refusal as refusal:
+                if certain or _has_columns(refusal):
+                    refusals[file.name] = refusal
+                    continue
+        others.append(file)
+    for refusal in refusals.values():
+        # A stray table costs nothing. One that holds exams has to be put right first.
+        if not sources or _has_columns(refusal):
+            raise refusal
+    if refusals:
+        sources.append(Source("", 0, (Rejected(name, str(why)) for name, why in refusals.items())))
+    return sources, others
+
+
+def _has_columns(refusal: Refusal) -> bool:
+    mapping = getattr(refusal, "mapping", None)
+    return bool(mapping and len(mapping.columns) > 1 and "exam_id" in mapping.columns)
+
+
+def _kind_of(file: File) -> str:
+    try:
+        with file.path.open("rb") as opened:
+            start = opened.read(132)
+    except OSError:
+        return ""
+    letters = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x0b\r\n ")
+    if is_dicom(start):
+        return DICOM
+    if is_picture(start):
+        return PICTURE
+    if letters.startswith((b"MSH|", b"FHS|", b"BHS|")):
+        return HL7
+    return {".hl7": HL7, ".xml": XML, ".txt": TEXT}.get(suffix_of(file.path), "")
+
+
+def _read_each(kind: str, files: list[File], options: ReadOptions) -> Records:
+    readers = {
+        DICOM: read_dicom_file,
+        PICTURE: read_picture_file,
+        HL7: lambda file: read_hl7_file(file, options),
+        XML: read_open_i_xml,
+        TEXT: read_report_file,
+    }
+    for file in files:
+        try:
+            yield from readers[kind](file) if kind else [Rejected(file.name, UNREADABLE)]
+        except Refusal as cause:
+            yield Rejected(file.name, str(cause))
+
+
+def _check_chosen_columns(sources: list[Source], options: ReadOptions) -> None:
+    header = [name for source in sources if source.mapping for name in source.mapping.header]
+    for name in (*options.columns.values(), *(options.label_columns or ())):
+        if name and squash(name) not in map(squash, header) and not PLACE.fullmatch(name.upper()):
+            raise Refusal(f"No table has a column {name!r}. There are: {', '.join(header[:40])}.")

@@ -1,45 +1,26 @@
 """Open-i as Kaggle has it: a table of reports, a table of projections, and a folder of images."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from corpus.formats.image_paths import image_inside
-from corpus.formats.records import (
-    FRONTAL,
-    LATERAL,
-    UNKNOWN,
-    ExamRecord,
-    ImageRecord,
-    Rejected,
-    Source,
-)
+from corpus.formats.records import ExamRecord, ImageRecord, Records, Rejected, Source
+from corpus.formats.sentences import SECTION_ORDER, report_from_sections
 from corpus.formats.tables import Table
+from corpus.formats.views import view_in
 
 REPORTS, PROJECTIONS = "indiana_reports.csv", "indiana_projections.csv"
-# The MeSH and Problems columns are the answer key, and are never read.
-SECTIONS = ("indication", "comparison", "findings", "impression")
 
 
 def read_open_i(folder: Path) -> Source:
-    reports = Table(
-        folder / REPORTS,
-        dict.fromkeys(["uid", *SECTIONS], ()),
-        required=["uid", "findings", "impression"],
-    )
-    return Source(sum(1 for _ in reports), _records(folder, reports))
+    # The MeSH and Problems columns are the answer key, and are never read.
+    fields = dict.fromkeys(["uid", *SECTION_ORDER], ())
+    reports = Table(folder / REPORTS, fields, required=["uid", "findings", "impression"])
+    return Source("Open-i's tables", reports.count_rows(), _records(folder, reports))
 
 
-def report_from_sections(sections: Mapping[str, str]) -> str:
-    """One text with headers, or none if the radiologist's own part is empty."""
-    if not (sections.get("findings") or sections.get("impression")):
-        return ""
-    return "\n\n".join(
-        f"{name.upper()}: {sections[name]}" for name in SECTIONS if sections.get(name)
-    )
-
-
-def _records(folder: Path, reports: Table) -> Iterator[ExamRecord | Rejected]:
+def _records(folder: Path, reports: Table) -> Records:
     images: dict[str, list[ImageRecord]] = defaultdict(list)
     if (folder / PROJECTIONS).exists():
         yield from _collect_images(folder, images)
@@ -62,9 +43,7 @@ def _collect_images(folder: Path, images: dict[str, list[ImageRecord]]) -> Itera
         if row.problem or not row.cells["filename"]:
             yield Rejected(projections.where(row), row.problem or "the file name is empty")
             continue
-        view = row.cells["projection"].lower()
-        view = view if view in (FRONTAL, LATERAL) else UNKNOWN
-        image = image_inside(image_folder, row.cells["filename"], view)
+        image = image_inside(image_folder, row.cells["filename"], view_in(row.cells["projection"]))
         if isinstance(image, Rejected):
             yield image
         else:

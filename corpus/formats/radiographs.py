@@ -13,6 +13,7 @@ from pydicom.multival import MultiValue
 from pydicom.pixels import apply_modality_lut, apply_voi
 
 from common.refusal import Refusal
+from corpus.formats.dicom_headers import is_dicom
 from corpus.formats.limits import MAX_PIXELS
 
 CURVE_POINTS = 1024
@@ -53,12 +54,16 @@ class Radiograph:
         return PIL.Image.fromarray(np.rint(self.display.brightness(self.pixels) * 255).astype("u1"))
 
 
+def is_picture(start: bytes) -> bool:
+    return start.startswith((b"\x89PNG", b"\xff\xd8\xff"))
+
+
 def decode_radiograph(content: bytes) -> Radiograph:
     try:
-        if content.startswith((b"\x89PNG", b"\xff\xd8\xff")) and content[128:132] != b"DICM":
-            return _decode_picture(content)
-        if content[128:132] == b"DICM" or content[:2] in (b"\x02\x00", b"\x08\x00"):
+        if is_dicom(content):
             return _decode_dicom(pydicom.dcmread(io.BytesIO(content), force=True))
+        if is_picture(content):
+            return _decode_picture(content)
     except Refusal:
         raise
     except PIL.Image.DecompressionBombError:
@@ -94,6 +99,8 @@ def _decode_dicom(file: pydicom.Dataset) -> Radiograph:
         raise Refusal("the DICOM file has a colour palette, so it is not a radiograph")
     if "TransferSyntaxUID" not in file.file_meta:
         file.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian
+    if file.file_meta.TransferSyntaxUID == pydicom.uid.JPEGExtended12Bit and file.BitsStored > 8:
+        raise Refusal("the DICOM file is 12-bit lossy JPEG, which cannot be decoded reliably")
     stored = file.pixel_array
     if stored.ndim == 3:
         stored = np.rint(stored.mean(axis=2)).astype(stored.dtype)

@@ -1,22 +1,36 @@
-"""The contract of every reader: a path in, `ExamRecord`s and `Rejected`s out."""
+"""The contract of every reader: files in, a `Source` of `ExamRecord`s and `Rejected`s out."""
 
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-FRONTAL, LATERAL, UNKNOWN = "frontal", "lateral", "unknown"
+from common.refusal import Refusal
+
+FRONTAL, LATERAL, OTHER, UNKNOWN = "frontal", "lateral", "other", "unknown"
+TRAIN, VALIDATION, TEST = "train", "validation", "test"
+NOT_TEST = "not test"  # a published split that leaves validation to us
+PRESENT, ABSENT, UNCERTAIN, BLANK = "1", "0", "-1", ""
+
+
+class File(NamedTuple):
+    name: str  # as the user knows it, for messages
+    path: Path
 
 
 @dataclass(frozen=True)
 class ImageRecord:
-    name: str  # as the source names it, for messages
+    name: str
     path: Path
-    view: str
+    view: str = UNKNOWN
+    projection: str = ""  # PA or AP, for a frontal
 
 
 @dataclass
 class ExamRecord:
+    """What one row, message or file says of an exam. Others may add to it."""
+
     item: str  # where the source has it, for messages
     exam_id: str
     patient_id: str = ""
@@ -25,6 +39,14 @@ class ExamRecord:
     age: int | None = None
     sex: str = ""
     date: datetime.date | None = None
+    study_uid: str = ""
+    split: str = ""
+    labels: dict[str, str] = field(default_factory=dict)  # by finding's name
+    amends: bool = False  # it may follow another report of this exam in the same import
+    issued: datetime.datetime | None = None  # orders the versions of a report
+    # To be masked in the report, and never stored.
+    names: list[str] = field(default_factory=list)
+    identifiers: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -33,12 +55,38 @@ class Rejected:
     cause: str
 
 
+Records = Iterator[ExamRecord | Rejected]
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     date_order: str = ""  # "dmy" or "mdy", for tables whose dates do not show which
+    columns: dict[str, str] = field(default_factory=dict)  # field to column; "" ignores the field
+    label_columns: list[str] | None = None  # None finds them
+    blank: str = ""  # a blank label is "absent" or "masked"; "" goes by the table
+    split: str = ""  # "80-10-10" or "70-10-20", in place of the source's own
+
+
+@dataclass
+class Mapping:
+    """How a table's columns were understood."""
+
+    header: list[str]
+    columns: dict[str, str]
+    label_columns: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Source:
-    size: int  # about how many exams there are, for progress
-    records: Iterator[ExamRecord | Rejected]
+    layout: str  # in words, for the preview
+    size: int  # about how many records there are, for progress
+    records: Records
+    mapping: Mapping | None = None
+
+
+class MappingRefusal(Refusal):
+    """A table that other options may make readable."""
+
+    def __init__(self, message: str, mapping: Mapping) -> None:
+        super().__init__(message)
+        self.mapping = mapping

@@ -3,8 +3,10 @@
 import enum
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
+
+from corpus.formats.boilerplate import is_boilerplate
 
 # Stored with every report. Raise it when a change here cuts some report differently.
 SPLITTER_VERSION = 1
@@ -24,6 +26,7 @@ class Section(enum.IntEnum):
 
 # What the radiologist saw on this exam. The other sections give no labels.
 LABELLED_SECTIONS = (Section.BODY, Section.FINDINGS, Section.IMPRESSION)
+SECTION_ORDER = ("indication", "comparison", "findings", "impression")
 
 
 class Span(NamedTuple):
@@ -32,6 +35,8 @@ class Span(NamedTuple):
     end: int
     normalised: str
 
+
+Stretch = tuple[Section, int, int]
 
 HEADERS = {
     Section.FINDINGS: r"findings?(?: (?:and|&) impressions?)?|report|results?|observations?",
@@ -67,21 +72,39 @@ ABBREVIATION = re.compile(
 UNIT = re.compile(r"(?:\d|\b)(?:cm|mm|ml|cc|yr|y\.o|etc)$", re.IGNORECASE)
 DOTTED = re.compile(r"\b(?:e\.g|i\.e|[ap]\.m|m\.d|y\.o|p\.a|a\.p)\b", re.IGNORECASE)
 LETTER = re.compile(r"[^\W\d_]")
+ENDS_IN_INITIAL = re.compile(r"\b[A-Z]\.$")
+SURNAME = re.compile(r" [\w'-]+(?:[,.\n]|$| on | at )")
 WRAPPED_LINE_LENGTH = 55
 
 
+def report_from_sections(sections: Mapping[str, str]) -> str:
+    """One text with headers, or none if the radiologist's own part is empty."""
+    if not (sections.get("findings") or sections.get("impression")):
+        return ""
+    return "\n\n".join(
+        f"{name.upper()}: {sections[name]}" for name in SECTION_ORDER if sections.get(name)
+    )
+
+
 def split_report(text: str) -> list[Span]:
-    """The sentences of a report whose lines end in a bare line feed."""
+    """The sentences, without boilerplate, of a report whose lines end in a bare line feed."""
     spans = []
-    for section, start, end in _sections(text):
+    for section, start, end in _without_letterhead(text, list(_sections(text))):
+        in_signature = False
         for first, last in _pieces(text, start, end):
             piece = text[first:last]
             body = piece.lstrip(" \t\n.,;:")
             if mark := LIST_MARK.match(body):
                 body = body[mark.end() :]
             if LETTER.search(body):
-                first = last - len(body)
-                spans.append(Span(section, first, first + len(body.rstrip()), normalise(body)))
+                first, body = last - len(body), body.rstrip()
+                normalised = normalise(body)
+                if in_signature or is_boilerplate(normalised):
+                    # "Signed by Ann B." goes on in the next piece.
+                    in_signature = not in_signature and bool(ENDS_IN_INITIAL.search(body[-3:]))
+                    in_signature &= bool(SURNAME.match(text, last))
+                else:
+                    spans.append(Span(section, first, first + len(body), normalised))
     return spans
 
 
@@ -91,7 +114,16 @@ def normalise(sentence: str) -> str:
     return " ".join(folded.split()).rstrip(" .!;,")
 
 
-def _sections(text: str) -> Iterator[tuple[Section, int, int]]:
+def _without_letterhead(text: str, sections: list[Stretch]) -> list[Stretch]:
+    """Text above "Examination:" or "History:" is a letterhead, if the findings come later."""
+    kinds = [section for section, _, _ in sections]
+    opens_late = kinds[1:2] in ([Section.TECHNIQUE], [Section.INDICATION])
+    if opens_late and (Section.FINDINGS in kinds or "FINAL REPORT" in text[: sections[0][2]]):
+        return sections[1:]
+    return sections
+
+
+def _sections(text: str) -> Iterator[Stretch]:
     section, start = Section.BODY, 0
     for header in HEADER.finditer(text):
         if _stands_alone(text, header):
@@ -111,7 +143,7 @@ def _stands_alone(text: str, header: re.Match[str]) -> bool:
 
 def _end_preamble(
     text: str, section: Section, start: int, end: int, is_last: bool
-) -> Iterator[tuple[Section, int, int]]:
+) -> Iterator[Stretch]:
     """Many reports give their findings no header: they follow the preamble as a paragraph."""
     if section not in LABELLED_SECTIONS and section != Section.RECOMMENDATION:
         findings_follow = not is_last and text[end : end + 7].lower() == "finding"

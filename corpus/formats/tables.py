@@ -1,112 +1,91 @@
-"""Delimited text as people and spreadsheets save it."""
+"""A table as people and spreadsheets save it: finding its header, and naming its cells."""
 
-import csv
-import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-import charset_normalizer
+from typing import NamedTuple
 
 from common.refusal import Refusal
+from corpus.formats.grids import HEADER_SEARCH_LINES, Grid, possible_grids
+from corpus.formats.limits import MAX_COLUMNS
 
-DELIMITERS = ",;\t|"
-HEADER_SEARCH_LINES = 50
-
-# Longer than any report, so that an overlong one is rejected as a row and not as a file.
-csv.field_size_limit(2**24)
+OVERFULL = "more cells than the header; put quotation marks around text with a separator in it"
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # by field, stripped; empty for a column that the table lacks
-    problem: str = ""
+    problem: str
+    in_order: list[str]  # every cell, as long as the header
 
 
 class Table:
-    """A file's rows under the header that holds the required fields.
+    """A file's rows under the header that holds the most fields.
 
-    `spellings` gives each field's other names. Case, spaces and punctuation do not count.
+    `spellings` gives each field's other names, and `chosen` a column that goes before them, or
+    none at all if it is "". Case, spaces and punctuation do not count.
     """
 
     def __init__(
-        self, path: Path, spellings: Mapping[str, Sequence[str]], required: Sequence[str]
+        self,
+        path: Path,
+        spellings: Mapping[str, Sequence[str]],
+        required: Sequence[str] = (),
+        chosen: Mapping[str, str] | None = None,
     ) -> None:
         self.path = path
-        self._spellings = spellings
-        self._encoding = _encoding_of(path)
-        self._header_line, self._delimiter, self.header = self._find_header(required)
+        taken = {field: squash(name) for field, name in (chosen or {}).items()}
+        self._names = {
+            field: [name for name in map(squash, [field, *others]) if name not in taken.values()]
+            for field, others in spellings.items()
+        }
+        for field in taken.keys() & self._names.keys():
+            self._names[field] = [taken[field], *self._names[field]] if taken[field] else []
+
+        self._grid = max(possible_grids(path), key=self._merit, default=Grid([], lambda: iter(())))
+        self.header = [re.sub(r"[\0\ud800-\udfff]", "", name) for name in self._grid.header]
+        if len(self.header) > MAX_COLUMNS:
+            raise Refusal(f"{path.name} has over {MAX_COLUMNS:,} columns, the limit.")
         self.columns = self._locate_fields(self.header)
+        if missing := [field for field in required if field not in self.columns]:
+            raise Refusal(
+                f"{path.name} has no column named {' or '.join(missing)}. "
+                f"Its header must be in the first {HEADER_SEARCH_LINES} lines."
+            )
         for index in self.columns.values():
-            if [_squash(name) for name in self.header].count(_squash(self.header[index])) > 1:
+            if [squash(name) for name in self.header].count(squash(self.header[index])) > 1:
                 raise Refusal(f"{path.name} has two columns named {self.header[index]!r}.")
 
     def __iter__(self) -> Iterator[Row]:
-        with self.path.open(encoding=self._encoding, newline="") as file:
-            body = itertools.islice(file, self._header_line, None)
-            reader = csv.reader(body, delimiter=self._delimiter, skipinitialspace=True, strict=True)
-            while True:
-                line = self._header_line + reader.line_num + 1
-                try:
-                    cells = [cell.replace("\0", " ").strip() for cell in next(reader)]
-                except StopIteration:
-                    return
-                except csv.Error:
-                    last = self._header_line + reader.line_num
-                    reach = f" and runs to line {last}" if last > line else ""
-                    yield self._row(line, [], f"a quotation mark is not closed or doubled{reach}")
-                    continue
-                if any(cells[len(self.header) :]):
-                    problem = f"more cells than the header; quote text with {self._delimiter!r}"
-                    yield self._row(line, [], problem)
-                elif any(cells) and cells != self.header:
-                    yield self._row(line, cells, "")
+        width, blank = len(self.header), dict.fromkeys(self._names, "")
+        for number, raw, problem in self._grid.lines():
+            cells = [cell.replace("\0", " ").strip() for cell in raw]
+            if problem or any(cells[width:]):
+                yield Row(number, blank, problem or OVERFULL, [""] * width)
+            elif any(cells) and cells != self.header:
+                cells += [""] * (width - len(cells))
+                found = {field: cells[index] for field, index in self.columns.items()}
+                yield Row(number, blank | found, "", cells)
+
+    def count_rows(self) -> int:
+        return sum(any(line.cells) for line in self._grid.lines())
 
     def where(self, row: Row) -> str:
         return f"{self.path.name}, line {row.line}"
 
-    def _row(self, line: int, cells: list[str], problem: str) -> Row:
-        found = {field: cells[index] for field, index in self.columns.items() if index < len(cells)}
-        return Row(line, dict.fromkeys(self._spellings, "") | found, problem)
-
-    def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
-        with self.path.open(encoding=self._encoding, newline="") as file:
-            lines = [file.readline(2**20) for _ in range(HEADER_SEARCH_LINES)]
-        candidates = [
-            (number, delimiter, [name.strip() for name in names])
-            for number, line in enumerate(lines, 1)
-            for delimiter in DELIMITERS
-            for names in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-        ]
-        best = max(candidates, key=lambda candidate: len(self._locate_fields(candidate[2])))
-        if missing := [field for field in required if field not in self._locate_fields(best[2])]:
-            raise Refusal(
-                f"{self.path.name} has no column named {' or '.join(missing)}. "
-                f"Its header must be in the first {HEADER_SEARCH_LINES} lines."
-            )
-        return best
+    def _merit(self, grid: Grid) -> tuple[int, int]:
+        """Without a known name to go by, the header is the first of the fullest rows."""
+        names = [name for name in grid.header if len(name) < 60 and re.search(r"[^\W\d]", name)]
+        return len(self._locate_fields(grid.header)), len(names)
 
     def _locate_fields(self, header: Sequence[str]) -> dict[str, int]:
-        squashed = [_squash(name) for name in header]
+        squashed = [squash(name) for name in header[:MAX_COLUMNS]]
         columns = {}
-        for field, others in self._spellings.items():
-            if present := [name for name in map(_squash, [field, *others]) if name in squashed]:
+        for field, names in self._names.items():
+            if present := [name for name in names if name in squashed]:
                 columns[field] = squashed.index(present[0])
         return columns
 
 
-def _squash(name: str) -> str:
+def squash(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
-
-
-def _encoding_of(path: Path) -> str:
-    if not path.is_file():
-        raise Refusal(f"{path} is not a file.")
-    match = charset_normalizer.from_path(
-        path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if match is None:
-        raise Refusal(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return "utf-8-sig" if match.encoding == "utf_8" else match.encoding

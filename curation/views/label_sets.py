@@ -7,16 +7,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
-from accounts.audit import audit
 from accounts.models import Role
 from common.forms import id_in
 from common.proportions import Proportion
 from common.refusal import Refusal
-from common.spreadsheets import csv_download
 from corpus.embargoes import withheld_splits
-from curation import label_sets, provenance
+from curation import label_exports, label_sets, provenance
 from curation.forms import LabelSetForm
-from curation.label_policy import INCLUDED, OUTCOME_NAMES
+from curation.label_policy import INCLUDED, outcome_names
 from curation.models import LabelSet
 from jobs.dispatch import send
 from jobs.models import Job
@@ -35,7 +33,7 @@ def label_set_list(request: DatasetRequest) -> HttpResponse:
         "rows": [(each, label_sets.totals_of(each, withheld)) for each in page],
         "label_set": newest,
         "stale": newest and label_sets.why_stale(newest),
-        "form": LabelSetForm(instance=newest),
+        "form": LabelSetForm(instance=dataset.label_sets.exclude(trust=LabelSet.READY).first()),
         "job": job if job and job.state != Job.State.DONE else None,
         "withheld": withheld,
     }
@@ -78,7 +76,9 @@ def label_set_page(request: DatasetRequest, label_set_id: int) -> HttpResponse:
         "has_masks": any(totals["masked"]),
         "all_exams": sum(outcomes),
         "flow": [
-            (name, outcomes[o], o in INCLUDED) for o, name in OUTCOME_NAMES.items() if outcomes[o]
+            (name, outcomes[o], o in INCLUDED)
+            for o, name in outcome_names(label_set).items()
+            if outcomes[o]
         ],
         "splits": [
             (split, sum(label_set.counts[split]["outcomes"][outcome] for outcome in INCLUDED))
@@ -86,7 +86,11 @@ def label_set_page(request: DatasetRequest, label_set_id: int) -> HttpResponse:
             if split not in withheld
         ],
         "resting": [
-            (name, Proportion(labels, sum(totals["labels_on"])), Proportion(own, exams))
+            (
+                name,
+                Proportion(labels, sum(totals["labels_on"])),
+                Proportion(own, sum(totals["exams_on"])),
+            )
             for name, labels, own in zip(
                 label_sets.RESTING_ON, totals["labels_on"], totals["exams_on"], strict=True
             )
@@ -105,15 +109,7 @@ def positives(request: DatasetRequest, label_set_id: int, key: str) -> HttpRespo
     positive = (files.labels[:, list(opened.names).index(key)] == 1) & files.outside(withheld)
     page, exams = _exam_page(request, files.exam_ids[positive])
     rows = [
-        (
-            exam,
-            [
-                d
-                for d in opened.sentences(exam.pk)
-                if d.verdict and d.verdict.decision and key in d.verdict.decision.findings
-            ],
-        )
-        for exam in exams
+        (exam, [each for each in opened.sentences(exam.pk) if each.gives(key)]) for exam in exams
     ]
     context = {"label_set": opened.label_set, "name": opened.names[key], "page": page, "rows": rows}
     return render(request, "curation/positives.html", context | {"withheld": withheld})
@@ -136,11 +132,13 @@ def compare(request: DatasetRequest, label_set_id: int) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
-def download(request: DatasetRequest, label_set_id: int) -> HttpResponseBase:
-    label_set = _label_set(request, label_set_id)
-    audit(request.user, request.dataset, "labels exported", label_set=label_set.pk)
-    rows = label_sets.label_rows(label_set, withheld_splits(request.user, request.dataset))
-    return csv_download(f"label-set-{label_set.pk}.csv", rows)
+def labels_csv(request: DatasetRequest, label_set_id: int) -> HttpResponseBase:
+    return label_exports.labels_download(_label_set(request, label_set_id), request.user)
+
+
+@requires(Role.ADMIN)
+def label_datasheet(request: DatasetRequest, label_set_id: int) -> HttpResponseBase:
+    return label_exports.datasheet_download(_label_set(request, label_set_id), request.user)
 
 
 def _label_set(request: DatasetRequest, label_set_id: int) -> LabelSet:
@@ -148,5 +146,5 @@ def _label_set(request: DatasetRequest, label_set_id: int) -> LabelSet:
 
 
 def _exam_page(request: DatasetRequest, exam_ids: np.ndarray) -> tuple[Any, Any]:
-    page = Paginator(exam_ids.tolist(), 25).get_page(request.GET.get("page"))
-    return page, request.dataset.exams.filter(pk__in=list(page)).order_by("pk")
+    page = Paginator(exam_ids, 25).get_page(request.GET.get("page"))
+    return page, request.dataset.exams.filter(pk__in=list(map(int, page))).order_by("pk")

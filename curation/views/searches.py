@@ -27,7 +27,7 @@ def noise_page(request: DatasetRequest) -> HttpResponse:
         send(search.job)
         return redirect("search", dataset.slug, search.pk)
     newest = (
-        dataset.label_sets.filter(policy=policy).first()
+        dataset.label_sets.filter(policy=policy).exclude(trust=LabelSet.READY).first()
         for policy in reversed(LabelSet.Policy.values)
     )
     sets = [label_set for label_set in newest if label_set]

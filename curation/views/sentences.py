@@ -1,5 +1,4 @@
 from django.core.paginator import Paginator
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -7,32 +6,23 @@ from accounts.access import DatasetRequest, requires
 from accounts.models import Role
 from common.forms import words_in
 from corpus.embargoes import sentence_is_visible, visible_occurrences
-from curation.language.decisions import Kind
 from curation.marking import marked
-from curation.models import Rule, Source
+from curation.models import Rule
 from curation.ontology import Ontology
-
-STATES = {
-    "undecided": Q(kind=""),
-    "tagged": Q(source__in=[Source.TAGS, Source.ADJUDICATION]),
-    "decided by a rule": Q(source=Source.RULE),
-    "disputed": Q(source=Source.DISPUTE),
-    **{kind.value: Q(kind=kind) for kind in Kind},
-}
+from curation.sentence_search import STATES, find_sentences
 
 
 @requires(Role.CURATOR)
 def sentence_table(request: DatasetRequest) -> HttpResponse:
     dataset, ontology = request.dataset, Ontology(request.dataset)
-    standings = dataset.standings.filter(
-        sentence_is_visible(request.user, dataset),
-        STATES.get(request.GET.get("state", ""), Q()),
-        *(Q(sentence__text__icontains=word) for word in words_in(request.GET, "search")),
+    asked = request.GET
+    standings = find_sentences(
+        request.user,
+        dataset,
+        words_in(asked, "search"),
+        asked.get("state", ""),
+        asked.get("finding", ""),
     )
-    if (finding := request.GET.get("finding")) in ontology.names:
-        keys = ontology.keys_behind(str(finding))
-        suggested = Q(kind="", suggested_findings__has_any_keys=keys)
-        standings = standings.filter(Q(findings__has_any_keys=keys) | suggested)
     ordered = standings.select_related("sentence").order_by("-reports", "pk")
     page = Paginator(ordered, 50).get_page(request.GET.get("page"))
     rows = [

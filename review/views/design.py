@@ -13,9 +13,10 @@ from accounts.access import DatasetRequest, requires
 from accounts.models import Role
 from common.forms import id_in, refusals_as_errors
 from common.refusal import Refusal
-from corpus.embargoes import require_visible, withheld_splits
+from corpus.embargoes import require_visible
 from curation.views.searches import hits_context, save_checked_hits
 from review import studies
+from review.blinding import disclose, is_blind
 from review.forms import AssignForm, QuestionForm, StudyForm
 from review.grading import cases_done
 from review.models import Study
@@ -27,12 +28,7 @@ def any_study(request: DatasetRequest, study_id: int) -> Study:
 
 
 def unblinded_study(request: DatasetRequest, study_id: int) -> Study:
-    """For whatever shows pools, cases or answers. It records that this person has seen them."""
-    study = any_study(request, study_id)
-    require_visible(request.user, request.dataset, study.split)
-    if study.state != Study.State.CLOSED:
-        study.informed.add(request.user)
-    return study
+    return disclose(request.user, any_study(request, study_id))
 
 
 def study_context(study: Study) -> dict[str, Any]:
@@ -70,13 +66,10 @@ def study_page(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = any_study(request, study_id)
     if study.state == Study.State.CLOSED:
         return redirect("study-results", request.dataset.slug, study.pk)
-    # A reader of this study, or one who is about to be, sees its progress and nothing else.
-    is_reader = study.assignments.filter(user=request.user, knew_pools=False).exists()
-    blind = is_reader or study.split in withheld_splits(request.user, request.dataset)
-    if not blind:
-        unblinded_study(request, study_id)
+    blind = is_blind(request.user, study)
     context = study_context(study) | {"blind": blind, "form": AssignForm(study)}
     if not blind:
+        disclose(request.user, study)
         context["searches"] = [
             (
                 q,

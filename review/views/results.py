@@ -1,7 +1,6 @@
 """Tables, figures and exports: of one closed study, of all, or of an uploaded file."""
 
 import platform
-import uuid
 from importlib import metadata
 
 from django.conf import settings
@@ -15,21 +14,19 @@ from accounts.models import Role
 from common.forms import id_in, ids_in
 from common.refusal import Refusal
 from common.spreadsheets import csv_download
-from common.uploads import on_disk, save_upload
+from common.uploads import keep_uploads, on_disk, stored_path
 from corpus.embargoes import withheld_splits
 from jobs.dispatch import create_job, send
 from review import charts, references, studies, tables
 from review.analysis import ANALYSE_FILE
+from review.blinding import disclose_results
 from review.forms import GradeFileForm, ReferenceForm, finished_runs
 from review.models import Study
-from review.views.design import study_context, unblinded_study
+from review.views.design import any_study, study_context
 
 
 def _closed_study(request: DatasetRequest, study_id: int) -> Study:
-    study = unblinded_study(request, study_id)
-    if study.state != Study.State.CLOSED:
-        raise Refusal("A study has results once it is closed.")
-    return study
+    return disclose_results(request.user, any_study(request, study_id))
 
 
 def _results(
@@ -51,10 +48,7 @@ def agreement_page(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     form = GradeFileForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        path = save_upload(
-            form.cleaned_data.pop("file"), settings.READROOM_HOME / "uploads" / uuid.uuid4().hex
-        )
-        stored = str(path.relative_to(settings.READROOM_HOME))
+        stored = stored_path(keep_uploads([form.cleaned_data.pop("file")]))
         job = send(
             create_job(ANALYSE_FILE, dataset, request.user, path=stored, **form.cleaned_data)
         )
@@ -100,7 +94,9 @@ def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
 def table_csv(request: DatasetRequest, table: str, **which: int) -> HttpResponseBase:
     if table not in tables.COLUMNS:
         raise Http404
-    return csv_download(f"{table}.csv", tables.table_rows(_results(request, **which), table))
+    rows = tables.table_rows(_results(request, **which), table)
+    audit(request.user, request.dataset, "results exported", table=table, **which)
+    return csv_download(f"{table}.csv", rows)
 
 
 @requires(Role.ADMIN)
@@ -118,9 +114,7 @@ def readers_on_roc(request: DatasetRequest, study_id: int, number: int) -> HttpR
 
 @requires(Role.ADMIN)
 def grades_csv(request: DatasetRequest, study_id: int) -> HttpResponseBase:
-    study = unblinded_study(request, study_id)
-    audit(request.user, request.dataset, "grades exported", study=study.pk)
-    return csv_download(f"study-{study.pk}-grades.csv", tables.grade_rows(study))
+    return tables.grades_download(any_study(request, study_id), request.user)
 
 
 @require_POST

@@ -1,12 +1,22 @@
 import { loadImage } from "./loading.js";
 import { Pane } from "./pane.js";
 
-for (const root of document.querySelectorAll("[data-exam-images] .pane")) {
+const heat = JSON.parse(document.getElementById("heat")?.textContent ?? "null");
+
+document.querySelectorAll("[data-exam-images] .pane").forEach((root, view) => {
   const pane = new Pane(root);
+  const showHeat = () => {
+    const chosen = document.querySelector("[name=finding]:checked");
+    if (heat) pane.showHeat(heat.maps[chosen.value]?.[view], heat.extent);
+  };
+  document.addEventListener("change", showHeat);
   pane.show(null, "Loading…");
   root.addEventListener("dblclick", () => pane.reset());
   loadImage(root.dataset.url).then(
-    (image) => pane.show(image),
+    (image) => {
+      pane.show(image);
+      showHeat();
+    },
     () => pane.show(null, "This image cannot be loaded. Has its file moved?"),
   );
-}
+});

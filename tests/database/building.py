@@ -16,10 +16,12 @@ from django.test import Client
 from django.urls import reverse
 
 from accounts.members import add_member
-from catalog.importing import create_import
+from accounts.tokens import issue_token
+from catalog.importing import create_import, start_import
 from corpus.formats.records import ReadOptions
 from corpus.identity import split_of
-from curation.label_sets import label_job, label_rows
+from curation.label_exports import labels_csv
+from curation.label_sets import label_job
 from curation.language.decisions import Decision
 from curation.tagging import save_tags
 from jobs.claims import ready_jobs
@@ -34,7 +36,8 @@ def member(dataset, name, *roles):
 
 
 def client_of(user):
-    client = Client()
+    """Signed in for pages, and with a token for the API."""
+    client = Client(headers={"Authorization": f"Bearer {issue_token(user, 'tests')}"})
     client.force_login(user)
     return client
 
@@ -84,9 +87,14 @@ def write_table(rows):
 
 
 def ingest(dataset, rows):
-    source, _ = create_import(dataset, None, [write_table(rows)], ReadOptions())
+    return ingest_paths(dataset, write_table(rows))
+
+
+def ingest_paths(dataset, *paths, **options):
+    source = create_import(dataset, paths, ReadOptions(**options))
+    start_import(source, None)
     run_jobs()
-    source.job.refresh_from_db()
+    source.refresh_from_db()
     return source
 
 
@@ -116,6 +124,11 @@ def build_labels(dataset, **options):
     job = label_job(dataset, None, **options)
     run_jobs()
     return dataset.label_sets.get(job=job)
+
+
+def label_rows(label_set, withheld=()):
+    header, *rows = csv.reader(io.StringIO("".join(labels_csv(label_set, withheld))))
+    return [header, *(row[:3] + [cell and int(cell) for cell in row[3:]] for row in rows)]
 
 
 def labels_of(label_set):

@@ -1,3 +1,4 @@
+import csv
 import re
 from datetime import timedelta
 
@@ -5,9 +6,17 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.invitations import issue_link
-from accounts.models import Invitation, User
+from accounts.models import AuditEvent, Invitation, User
 from catalog.datasets import create_dataset
-from tests.database.building import client_of, member, url
+from tests.database.building import (
+    build_labels,
+    client_of,
+    ingest_reports,
+    labels_of,
+    member,
+    tag,
+    url,
+)
 
 PASSWORDS = {"new_password1": "a long password", "new_password2": "a long password"}
 
@@ -51,3 +60,54 @@ def test_an_admin_gets_no_link_to_an_account_that_reaches_beyond_their_dataset(d
 def test_an_admin_cannot_lock_themselves_out(dataset, admin):
     client_of(admin).post(url("change-roles", dataset, admin.pk), {"roles": ["reader"]})
     assert list(admin.memberships.values_list("role", flat=True)) == ["admin"]
+
+
+def test_guessing_a_password_is_throttled_by_name_until_time_has_passed(curator):
+    curator.set_password("the right password")
+    curator.save()
+
+    def signs_in(password, name="TAGGER"):
+        return (
+            Client().post("/sign-in/", {"username": name, "password": password}).status_code == 302
+        )
+
+    assert [signs_in(guess) for guess in ("a", "b", "c", "d", "the right password")][-1]
+    assert not signs_in("e")
+    assert not signs_in("the right password", "tagger")
+    AuditEvent.objects.update(created_at=timezone.now() - timedelta(minutes=11))
+    assert signs_in("the right password")
+
+
+def test_a_removed_user_is_locked_out_and_their_tags_still_count(dataset, admin, curator):
+    ingest_reports(dataset, "Odd spot.")
+    tag(dataset, curator, "Odd spot.", "mass")
+    theirs = client_of(curator)
+    client_of(admin).post(url("remove-member", dataset, curator.pk))
+    assert theirs.get("/datasets/").url.startswith("/sign-in/")
+    assert theirs.get("/api/v1/datasets/").status_code == 401
+    assert labels_of(build_labels(dataset)) == {"e0": {"mass": 1}}
+
+
+def test_a_token_is_shown_once_and_works_until_it_is_revoked(curator):
+    browser = client_of(curator)
+    secret = browser.post("/tokens/", {"name": "script"}).context["secret"]
+    script = Client(headers={"Authorization": f"Bearer {secret}"})
+    assert script.get("/api/v1/datasets/").json()["results"][0]["roles"] == ["curator"]
+    assert secret not in browser.get("/tokens/").content.decode() + str(
+        list(curator.tokens.values())
+    )
+    browser.post("/tokens/", {"revoke": curator.tokens.get(name="script").pk})
+    assert script.get("/api/v1/datasets/").json()["error"]["code"] == "unauthenticated"
+
+
+def test_the_audit_log_has_views_and_exports_and_can_be_exported(dataset, admin, curator):
+    ingest_reports(dataset, "Odd spot.")
+    client_of(curator).get(url("exam", dataset, dataset.exams.get().pk))
+    client = client_of(admin)
+    client.get(url("export-tags", dataset))
+    rows = csv.reader(client.get(url("export-audit", dataset)).getvalue().decode().splitlines())
+    assert [row[1:3] for row in rows][1:4] == [
+        ["lead", "audit log exported"],
+        ["lead", "tags exported"],
+        ["tagger", "exam viewed"],
+    ]

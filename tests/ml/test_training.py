@@ -1,10 +1,15 @@
+import errno
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import safetensors.torch
+import timm
 import torch
 
 from ml import tasks
+from ml.__main__ import explain, main
 from ml.errors import TrainingError
 from ml.manifest import Manifest
 from tests.ml.toys import TINY, summary, toy_run
@@ -75,6 +80,52 @@ def test_a_loss_that_is_no_number_says_what_to_change(tmp_path, monkeypatch):
     monkeypatch.setattr("ml.train.training_input", lambda batch, _: batch.images * torch.nan)
     with pytest.raises(TrainingError, match="learning_rate"):
         trained(tmp_path, "run", TINY)
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        (
+            torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB"),
+            "smaller batch_size",
+        ),
+        (OSError(errno.ENOSPC, "No space left on device"), "Free some space"),
+    ],
+)
+def test_running_out_of_memory_or_disk_says_what_to_change(
+    tmp_path, monkeypatch, capsys, error, advice
+):
+    def fail(*arguments):
+        raise error
+
+    folder = toy_run(tmp_path, "run", TINY, COINS)
+    monkeypatch.setattr("ml.checkpoints.save_checkpoint", fail)
+    monkeypatch.setattr("sys.argv", ["ml", "train", str(folder.path), "--cache", str(tmp_path)])
+    with pytest.raises(SystemExit):
+        main()
+    assert advice in json.loads(capsys.readouterr().out.splitlines()[-1])["message"]
+
+
+def test_the_cpu_allocators_own_error_is_known_too():
+    with pytest.raises(RuntimeError) as refused:
+        torch.empty(2**60, dtype=torch.uint8)
+    assert "batch_size" in explain(refused.value)
+
+
+def test_a_timm_encoder_starts_from_a_local_file_and_its_frozen_stages_stay(tmp_path):
+    given = timm.create_model("test_resnet").state_dict()
+    safetensors.torch.save_file(given, tmp_path / "given.safetensors")
+    recipe = replace(
+        TINY,
+        views="frontal",
+        epochs=1,
+        encoder="test_resnet",
+        weights=str(tmp_path / "given.safetensors"),
+        frozen_stages=2,
+    )
+    learned = safetensors.torch.load_file(trained(tmp_path, "run", recipe).weights)
+    for name, stays in (("layer1.0.conv1.weight", True), ("layer2.0.conv1.weight", False)):
+        assert torch.equal(learned[f"encoders.0.{name}"], given[name]) == stays
 
 
 def test_two_processes_train_one_model_under_torchrun(tmp_path, monkeypatch):

@@ -68,3 +68,26 @@ def test_spans_are_in_order_and_point_at_their_text(text):
         assert end <= span.start < span.end
         assert normalise(text[span.start : span.end]) == span.normalised
         end = span.end
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "\nDictated by: Ann B. Clark, M.D. on XXXX 09:12PM",
+        " Electronically signed by Ann B. Clark",
+        "\n\nThis document has been electronically signed by: Ann Clark,\nM.D. on XXXX",
+        "\n****** END OF REPORT ******\nPage 1 of 1",
+        " I have personally reviewed the images and agree with this report.",
+        " Findings were discussed with Dr. Clark at 10:15. Thank you for the referral.",
+        "\nAnn Clark, MD\nMRN: XXXX",
+    ],
+)
+def test_signatures_and_boilerplate_are_not_sentences(tail):
+    assert labelled(f"Clear lungs.{tail}") == ["clear lungs"]
+
+
+def test_a_letterhead_is_left_out_but_no_finding_is_taken_for_boilerplate():
+    assert labelled("General Hospital\nEXAM: Chest\nFINDINGS: Clear lungs.") == ["clear lungs"]
+    assert labelled("Edema. History: cough. Impression: Bad.") == ["edema", "bad"]
+    kept = "Reported nodule is stable. Signed by A. Small effusion. The pneumothorax was discussed."
+    assert len(labelled(kept)) == 3

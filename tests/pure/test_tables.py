@@ -1,20 +1,20 @@
 import datetime
-import zipfile
+import gzip
 
+import openpyxl
 import pytest
 
 from common.refusal import Refusal
-from corpus.formats import archives
-from corpus.formats.layouts import open_source
-from corpus.formats.records import ReadOptions, Rejected
+from corpus.formats.records import Rejected
+from tests.pure.reading import exams_of, records_of
 
 CLEAN = 'exam_id,report,age\n007,"Clear, café.\nNo edema.",40\n008,Cardiomegaly.,\n'
 
 
-def read(tmp_path, content, **options):
-    path = tmp_path / "exams.csv"
+def read(tmp_path, content, name="exams.csv", **options):
+    path = tmp_path / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(open_source(path, ReadOptions(**options)).records)
+    return records_of(path, **options)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     [
         ("1,Clear, no edema,40,x.png", "more cells"),
         ("1,Clear,old,", "the age 'old'"),
+        ("1,#NAME?,,", "for a formula"),
         ("1,,,", "neither a report nor an image"),
         ("1,Clear,,../secret.png", "outside"),
         ("1,Clear,,/etc/hostname", "outside"),
@@ -53,7 +54,7 @@ def test_a_bad_row_is_named_and_the_next_is_read(tmp_path, row, cause):
 
 
 @pytest.mark.parametrize(
-    "content", ["", "id,words\n1,x\n", "exam_id,age\n1,2\n", b"\x81\x00\xff\x8d" * 40]
+    "content", ["", "key,words\n1,x\n", "exam_id,age\n1,2\n", b"\x81\x00\xff\x8d" * 40]
 )
 def test_an_unusable_table_is_refused(tmp_path, content):
     with pytest.raises(Refusal):
@@ -74,11 +75,90 @@ def test_a_date_that_reads_two_ways_is_asked_about(tmp_path):
     ]
 
 
-def test_an_archive_stays_in_its_folder_and_under_its_limit(tmp_path, monkeypatch):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("../../../escaped.csv", "x" * 100)
-    [folder] = archives.unpacked([tmp_path / "a.zip"], tmp_path / "scratch")
-    assert list(tmp_path.rglob("escaped.csv")) == [folder / "escaped.csv"]
-    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 99)
-    with pytest.raises(Refusal, match="the limit"):
-        list(archives.unpacked([tmp_path / "a.zip"], tmp_path / "scratch"))
+def test_every_kind_of_table_reads_alike(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Exported from the RIS"])
+    sheet = book.create_sheet()
+    for row in (
+        ["Chest"],
+        [],
+        ["Accession #", "Report Text", "Age"],
+        [7, "Clear, café.\nNo edema.", 40.0],
+    ):
+        sheet.append(row)
+    sheet.append(["008", "Cardiomegaly."])
+    sheet["A4"].number_format = "000"
+    book.save(tmp_path / "exams.xlsx")
+    lines = '{"exam_id": "007", "report": "Clear, café.\\nNo edema.", "age": 40}\n\n{"report": "Cardiomegaly.", "exam_id": "008", "age": null}'
+    for records in (
+        records_of(tmp_path / "exams.xlsx"),
+        read(tmp_path, lines, "exams.jsonl"),
+        read(tmp_path, gzip.compress(CLEAN.encode("cp1252")), "exams.csv.gz"),
+        read(
+            tmp_path, CLEAN.replace(",", "\t").replace("\t c", ", c").encode("utf-16"), "excel.txt"
+        ),
+    ):
+        assert [(r.exam_id, r.report, r.age) for r in records] == [
+            ("007", "Clear, café.\nNo edema.", 40),
+            ("008", "Cardiomegaly.", None),
+        ]
+
+
+def test_the_encoding_is_found_where_the_first_accent_is(tmp_path):
+    rows = "".join(f"{number},{'Clear lungs. ' * 80}\n" for number in range(1100))
+    for encoding in ("cp1252", "utf-8", "utf-16"):
+        content = f"exam_id,report\n{rows}last,Café \N{EN DASH} 5 °C\n".encode(encoding)
+        assert read(tmp_path, content)[-1].report == "Café \N{EN DASH} 5 °C"
+
+
+def test_sections_in_columns_become_one_report_and_columns_can_be_named(tmp_path):
+    table = "Auftrag;History;Befund;Impression;text\n1;Cough;Clear.;Normal.;ignore me\n"
+    with pytest.raises(Refusal, match="--column exam_id=NAME"):
+        read(tmp_path, table)
+    [exam] = read(
+        tmp_path, table, columns={"exam_id": "auftrag", "findings": "Befund", "report": ""}
+    )
+    assert exam.report == "INDICATION: Cough\n\nFINDINGS: Clear.\n\nIMPRESSION: Normal."
+    with pytest.raises(Refusal, match="No table has a column 'Bericht'"):
+        read(tmp_path, table, columns={"exam_id": "auftrag", "report": "Bericht"})
+
+
+def test_an_id_that_excel_rounded_is_rejected_and_one_that_it_guarded_is_read(tmp_path):
+    rounded, guarded = read(tmp_path, 'exam_id,report\n7.79508E+11,x\n"=""007""",y\n')
+    assert ("rounded" in rounded.cause, guarded.exam_id) == (True, "007")
+
+
+def test_rows_of_images_make_exams_by_id_or_by_patient_and_visit(tmp_path):
+    by_visit = "patientid,offset,view,filename\n5,0,L,b.png\n5,0,AP Supine,a.png\n5,9,,c.png\n"
+    assert [
+        (r.exam_id, r.images[0].view, r.images[0].projection) for r in read(tmp_path, by_visit)
+    ] == [
+        ("a", "lateral", ""),
+        ("a", "frontal", "AP"),
+        ("c", "unknown", ""),
+    ]
+
+
+def test_chexperts_table_gives_exams_views_and_labels(tmp_path):
+    table = (
+        "Path,Sex,Age,Frontal/Lateral,AP/PA,No Finding,Edema,Fracture\n"
+        "set/train/patient01/study2/view1.jpg,Female,68,Frontal,PA,,1.0,\n"
+        "set/train/patient01/study2/view2.jpg,Female,68,Lateral,,,-1.0,0.0\n"
+    )
+    first, second = read(tmp_path, table)
+    assert (first.exam_id, first.patient_id) == (second.exam_id, "patient01")
+    assert [r.images[0].view for r in (first, second)] == ["frontal", "lateral"]
+    assert [first.labels, second.labels] == [
+        {"Edema": "1", "Fracture": "0"},
+        {"Edema": "-1", "Fracture": "0"},
+    ]
+    assert read(tmp_path, table, blank="masked")[0].labels["Fracture"] == ""
+    assert read(tmp_path, "exam_id,report,portable\n1,Clear.,1\n")[0].labels == {}
+
+
+def test_a_second_report_for_an_exam_needs_to_say_that_it_amends(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "accession,status,report\n1,Final,A\n1,Prelim,B\n1,Addendum,C\n"
+    )
+    exams, rejected = exams_of(tmp_path)
+    assert ([exam.report for exam in exams], list(rejected)) == (["A", "C"], ["a.csv, line 3"])

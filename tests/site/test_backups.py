@@ -5,10 +5,10 @@ from tests.site.browsing import Site
 pytestmark = pytest.mark.site
 STATE = """
 from accounts.models import AuditEvent
-from curation.label_sets import label_rows
+from curation.label_exports import labels_csv
 from curation.models import LabelSet
 from pprint import pprint
-pprint([*label_rows(LabelSet.objects.get()), *AuditEvent.objects.order_by("pk").values()])
+pprint([*labels_csv(LabelSet.objects.get()), *AuditEvent.objects.order_by("pk").values()])
 """
 
 

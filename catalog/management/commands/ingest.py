@@ -3,52 +3,73 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from accounts.datasets import slug_for
-from accounts.models import Dataset
-from catalog.datasets import create_dataset
-from catalog.importing import create_import
+from catalog.datasets import found_or_created, ontology_for
+from catalog.importing import create_import, start_import
 from common.commands import ResultCommand
 from common.refusal import Refusal
-from corpus.formats.records import ReadOptions
+from common.uploads import discard_uploads
+from corpus.reading_arguments import add_reading_arguments, read_options
+from curation.models import LabelSet
 from curation.ontology_files import SHIPPED
-from jobs.dispatch import cancel
 from jobs.terminal import run_here
 
 SHOWN_REJECTIONS = 100
 
 
 class Command(ResultCommand):
-    help = "Add reports and images to a dataset, which is created if it is new."
+    help = "Add reports, images and ready labels to a dataset, which is created if it is new."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
         parser.add_argument("--dataset", required=True)
-        parser.add_argument("--date-order", choices=["dmy", "mdy"], default="")
+        parser.add_argument("--ontology", choices=list(SHIPPED), help="for a new dataset")
+        add_reading_arguments(parser)
         parser.add_argument(
-            "--ontology", choices=list(SHIPPED), default="textray", help="for a new dataset"
+            "--split", choices=["80-10-10", "70-10-20"], default="", help="in place of the source's"
         )
+        ready = parser.add_argument_group("ready labels")
+        ready.add_argument(
+            "--label-column",
+            action="append",
+            metavar="NAME",
+            help='by default they are found; "" takes none',
+        )
+        ready.add_argument("--blank", choices=["absent", "masked"], default="")
+        ready.add_argument("--uncertain", choices=LabelSet.Uncertain.values, default="present")
+        ready.add_argument("--cohort", choices=LabelSet.Cohort.values, default="all")
 
     def run(self, **options: Any) -> dict[str, Any]:
         paths = [path.resolve() for path in options["paths"]]
         if missing := [path for path in paths if not path.exists()]:
             raise Refusal(f"{missing[0]} does not exist.")
-        dataset = Dataset.objects.filter(slug=slug_for(options["dataset"])).first()
-        dataset = dataset or create_dataset(options["dataset"], None, options["ontology"])
-        source, refresh = create_import(dataset, None, paths, ReadOptions(options["date_order"]))
+        reading = read_options(
+            options,
+            label_columns=options["label_column"],
+            blank=options["blank"],
+            split=options["split"],
+        )
+        dataset = found_or_created(options["dataset"], options["ontology"] or ontology_for(paths))
+        source = create_import(
+            dataset, paths, reading, uncertain=options["uncertain"], cohort=options["cohort"]
+        )
+        job, refresh = start_import(source, None)
         try:
-            counts = run_here(source.job)
-        except (Refusal, KeyboardInterrupt):
-            cancel(refresh, None)
+            counts = run_here(job)
+        except Refusal:
+            discard_uploads([source.scratch])
             raise
         run_here(refresh)
-        return counts | {"rejected": list(source.rejections.values("item", "cause"))}
+        rejected = list(source.rejections.values("item", "cause"))
+        return counts | {"import": source.pk, "rejected": rejected}
 
     def describe(self, result: dict[str, Any]) -> str:
         rejected = result["rejected"]
         lines = ["Rejected {item}: {cause}".format(**each) for each in rejected[:SHOWN_REJECTIONS]]
         if len(rejected) > SHOWN_REJECTIONS:
             lines.append(f"... and {len(rejected) - SHOWN_REJECTIONS:,} more, which --json lists.")
-        summary = "Added {exams:,} exams, {reports:,} reports and {images:,} images.".format(
-            **result
-        )
-        return "\n".join([*lines, f"{summary} Rejected: {len(rejected):,}."])
+        lines += [f"Warning: {warning}" for warning in result["warnings"]]
+        summary = "Added {exams:,} exams, {reports:,} reports and {images:,} images."
+        lines.append(f"{summary.format(**result)} Rejected: {len(rejected):,}.")
+        if "label_set" in result:
+            lines.append(f"Its labels are label set {result['label_set']}.")
+        return "\n".join(lines)

@@ -5,8 +5,9 @@ from django.core.management import CommandParser
 
 from accounts.datasets import dataset_named
 from common.commands import ResultCommand
-from common.spreadsheets import csv_chunks
-from curation.label_sets import OPTIONS, label_job, label_rows
+from curation.datasheets import datasheet
+from curation.label_exports import labels_csv
+from curation.label_sets import OPTIONS, label_job
 from curation.models import LabelSet
 from jobs.terminal import run_here
 
@@ -20,6 +21,7 @@ class Command(ResultCommand):
             ("policy", LabelSet.Policy),
             ("trust", LabelSet.Trust),
             ("uncertain", LabelSet.Uncertain),
+            ("cohort", LabelSet.Cohort),
         ):
             parser.add_argument(f"--{name}", choices=choices.values, default=choices.values[0])
         parser.add_argument(
@@ -28,15 +30,17 @@ class Command(ResultCommand):
             help="in a partly covered exam, mask the findings that are not positive",
         )
         parser.add_argument("--csv", type=Path, metavar="FILE", help="write the labels here too")
+        parser.add_argument("--datasheet", type=Path, metavar="FILE", help="describe the set here")
 
     def run(self, **options: Any) -> dict[str, Any]:
         dataset = dataset_named(options["dataset"])
         result = run_here(label_job(dataset, None, **{name: options[name] for name in OPTIONS}))
+        label_set = LabelSet.objects.get(pk=result["label_set"])
+        if options["datasheet"]:
+            options["datasheet"].write_text(datasheet(label_set), encoding="utf-8")
         if options["csv"]:
             with options["csv"].open("w", encoding="utf-8", newline="") as file:
-                file.writelines(
-                    csv_chunks(label_rows(LabelSet.objects.get(pk=result["label_set"])))
-                )
+                file.writelines(labels_csv(label_set))
         return result
 
     def describe(self, result: dict[str, Any]) -> str:

@@ -1,0 +1,20 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.access import SignedInRequest
+from accounts.forms import TokenForm
+from accounts.tokens import issue_token, revoke_token
+from common.forms import id_in
+
+
+def tokens_page(request: SignedInRequest) -> HttpResponse:
+    if "revoke" in request.POST:
+        token = get_object_or_404(request.user.tokens, pk=id_in(request.POST, "revoke"))
+        revoke_token(token)
+        messages.success(request, f"{token.name} no longer works.")
+        return redirect("tokens")
+    form, secret = TokenForm(request.POST or None), ""
+    if form.is_valid():
+        form, secret = TokenForm(), issue_token(request.user, form.cleaned_data["name"])
+    return render(request, "accounts/tokens.html", {"form": form, "secret": secret})

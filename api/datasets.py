@@ -1,0 +1,124 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from accounts import members
+from accounts.access import datasets_of, roles_of
+from accounts.audit import events_for
+from accounts.models import AuditEvent, Dataset, Role, User
+from api.operations import Call, operation
+from catalog import datasets
+from corpus.holdings import holdings_of
+from curation.ontology_files import SHIPPED
+
+
+class DatasetSerializer(serializers.ModelSerializer):
+    roles = serializers.SerializerMethodField(help_text="Yours.")
+    counts = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Dataset
+        fields = ("id", "slug", "name", "is_synthetic", "created_at", "roles", "counts")
+
+    def get_roles(self, dataset: Dataset) -> list[str]:
+        return sorted(roles_of(self.context["call"].user, dataset))
+
+    def get_counts(self, dataset: Dataset) -> dict[str, int]:
+        counts = holdings_of(dataset).counts
+        return {name: counts.get(name, 0) for name in ("patients", "exams", "reports", "images")}
+
+
+class NewDatasetSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=100)
+    ontology = serializers.ChoiceField(list(SHIPPED), default="textray")
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    roles = serializers.SerializerMethodField()
+    link = serializers.SerializerMethodField(help_text="Once, for an account without a password.")
+
+    class Meta:
+        model = User
+        fields = ("id", "username", "is_simulated", "roles", "link")
+
+    def get_roles(self, user: User) -> list[str]:
+        return sorted(roles_of(user, self.context["call"].dataset))
+
+    def get_link(self, user: User) -> str | None:
+        return getattr(user, "link", None)
+
+
+class RolesSerializer(serializers.Serializer):
+    roles = serializers.ListField(child=serializers.ChoiceField(Role.values), allow_empty=False)
+
+
+class NewMemberSerializer(RolesSerializer):
+    username = serializers.CharField(max_length=150, validators=[User.username_validator])
+
+
+class AuditEventSerializer(serializers.ModelSerializer):
+    user = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = AuditEvent
+        fields = ("id", "created_at", "user", "action", "details")
+
+
+@operation(returns=DatasetSerializer, paged=True)
+def list_datasets(call: Call) -> Any:
+    return datasets_of(call.user)
+
+
+@operation(body=NewDatasetSerializer, returns=DatasetSerializer, status=201)
+def create_dataset(call: Call) -> Dataset:
+    """For site admins."""
+    if not call.user.is_superuser:
+        raise PermissionDenied("Only a site admin can create a dataset.")
+    return datasets.create_dataset(by=call.user, **call.body)
+
+
+@operation(*Role, returns=DatasetSerializer)
+def get_dataset(call: Call) -> Dataset:
+    return call.dataset
+
+
+@operation(Role.ADMIN, returns=MemberSerializer, paged=True)
+def list_members(call: Call) -> Any:
+    return User.objects.filter(memberships__dataset=call.dataset).distinct()
+
+
+@operation(Role.ADMIN, body=NewMemberSerializer, returns=MemberSerializer, status=201)
+def add_member(call: Call) -> User:
+    """An existing account gains the roles. A new one comes with a link that sets its password."""
+    user: Any = members.add_member(call.dataset, by=call.user, **call.body)
+    if not user.has_usable_password() and members.may_issue_link(call.user, user):
+        site = call.request.build_absolute_uri("/")
+        user.link = members.link_for(call.dataset, user, call.user, site)
+    return user
+
+
+@operation(Role.ADMIN, body=RolesSerializer, returns=MemberSerializer)
+def set_roles(call: Call, user_id: int) -> User:
+    user = _member(call, user_id)
+    members.set_roles(call.dataset, user, call.body["roles"], call.user)
+    return user
+
+
+@operation(Role.ADMIN)
+def remove_member(call: Call, user_id: int) -> None:
+    """Their tags and grades are kept."""
+    members.remove_user(call.dataset, _member(call, user_id), call.user)
+
+
+@operation(Role.ADMIN, returns=AuditEventSerializer, paged=True)
+def list_audit_events(call: Call) -> Any:
+    call.require_every_split()
+    return events_for(call.user, call.dataset)
+
+
+def _member(call: Call, user_id: int) -> User:
+    return get_object_or_404(
+        User.objects.filter(memberships__dataset=call.dataset).distinct(), pk=user_id
+    )

@@ -1,0 +1,78 @@
+"""The one shape of every error."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from django.http import Http404
+from rest_framework import exceptions, serializers, views
+from rest_framework.response import Response
+
+from common.refusal import Refusal
+
+CODES = {
+    400: "invalid",
+    401: "unauthenticated",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "refused",
+    415: "unsupported_media_type",
+    500: "server_error",
+}
+logger = logging.getLogger(__name__)
+
+
+class ProblemSerializer(serializers.Serializer):
+    code = serializers.ChoiceField(list(CODES.values()))
+    message = serializers.CharField()
+    details = serializers.DictField(
+        child=serializers.CharField(), help_text="For `invalid`: the problem with each field."
+    )
+
+
+class ErrorSerializer(serializers.Serializer):
+    error = ProblemSerializer()
+
+
+def error_response(error: Exception, context: Any) -> Response:
+    details: dict[str, str] = {}
+    if isinstance(error, Refusal):
+        response, message = Response(status=409), str(error)
+    elif isinstance(error, SuspiciousOperation):
+        response, message = Response(status=400), "The request is past a limit of size or number."
+    elif isinstance(error, Http404):
+        response, message = (
+            Response(status=404),
+            "There is no such thing, or none that you may see.",
+        )
+    elif isinstance(error, exceptions.ValidationError):
+        details = dict(_flattened(error.detail, []))
+        response = Response(status=400)
+        message = " ".join(f"{name}: {problem}" for name, problem in details.items())
+    elif known := views.exception_handler(error, context):
+        response, message = known, str(known.data["detail"])
+    else:
+        # Without the message, which may quote a report.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("%s in the API\n%s", type(error).__name__, frames)
+        response, message = Response(status=500), "Readroom failed. Its log shows where."
+    problem = {"code": CODES[response.status_code], "message": _text(message), "details": details}
+    response.data = {"error": problem}
+    return response
+
+
+def _flattened(detail: Any, path: list[str]) -> Iterator[tuple[str, str]]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from _flattened(inner, [*path, str(name)])
+    else:
+        name = ".".join(path).replace("non_field_errors", "body")
+        yield _text(name), _text(" ".join(map(str, detail)))
+
+
+def _text(message: str) -> str:
+    """What is echoed from a request may hold half of a surrogate pair."""
+    return message.encode(errors="replace").decode()

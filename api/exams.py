@@ -1,0 +1,121 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from accounts.audit import audit
+from accounts.models import Role
+from api.jobs import JobSerializer
+from api.operations import Call, PageQuery, operation
+from catalog import removal
+from catalog.exam_search import HAVING, ExamFilter, find_exams
+from catalog.sorting import set_views, visible_images
+from corpus.embargoes import visible_exams
+from corpus.images import image_response
+from corpus.models import Exam, Image, Report, Split
+from curation.provenance import OpenLabelSet
+from jobs.models import Job
+from training.scoring import stored_predictions
+
+
+class ImageSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Image
+        fields = ("id", "view", "projection", "width", "height", "is_shared", "has_burned_in_text")
+
+
+class ReportSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Report
+        fields = ("id", "text", "is_current")
+
+
+class ExamSerializer(serializers.ModelSerializer):
+    exam_id = serializers.CharField(source="source_id", help_text="As the source has it.")
+    patient = serializers.CharField(source="patient.pseudonym")
+    split = serializers.CharField(source="patient.split")
+    images = ImageSerializer(many=True)
+
+    class Meta:
+        model = Exam
+        fields: tuple[str, ...] = (
+            "id",
+            "exam_id",
+            "patient",
+            "split",
+            "age",
+            "sex",
+            "date",
+            "images",
+        )
+
+
+class WholeExamSerializer(ExamSerializer):
+    reports = ReportSerializer(many=True)
+    labels = serializers.SerializerMethodField(help_text="In the newest set; -1 is masked.")
+    predictions = serializers.SerializerMethodField(help_text="By the newest run, if it has any.")
+
+    class Meta(ExamSerializer.Meta):
+        fields = (*ExamSerializer.Meta.fields, "reports", "labels", "predictions")
+
+    def get_labels(self, exam: Exam) -> dict[str, int]:
+        if (label_set := exam.dataset.label_sets.first()) is None:
+            return {}
+        opened = OpenLabelSet(label_set)
+        return {opened.names[key]: label for key, label in opened.labels(exam.pk).items()}
+
+    def get_predictions(self, exam: Exam) -> dict[str, float]:
+        run = exam.dataset.runs.filter(job__state=Job.State.DONE).first()
+        return stored_predictions(run, exam.pk) if run else {}
+
+
+class ExamQuery(PageQuery):
+    search = serializers.CharField(default="", max_length=200, help_text="Words, or an exam id.")
+    finding = serializers.CharField(
+        default="", help_text="A key; positive in the newest label set."
+    )
+    view = serializers.ChoiceField(list(HAVING), default="")
+    split = serializers.ChoiceField(Split.values, default="")
+    cohort = serializers.ChoiceField(["adult-pa"], default="")
+
+
+class ViewSerializer(serializers.Serializer):
+    view = serializers.ChoiceField(Image.View.values)
+
+
+@operation(Role.CURATOR, query=ExamQuery, returns=ExamSerializer, paged=True)
+def list_exams(call: Call) -> Any:
+    wanted = ExamFilter(*(call.query[name] for name in ExamFilter._fields))
+    return find_exams(call.user, call.dataset, wanted, call.query["after"], call.query["limit"] + 1)
+
+
+@operation(Role.CURATOR, returns=WholeExamSerializer)
+def get_exam(call: Call, exam_id: int) -> Exam:
+    exam = get_object_or_404(visible_exams(call.user, call.dataset), pk=exam_id)
+    audit(call.user, call.dataset, "exam viewed", exam=exam.pk)
+    return exam
+
+
+@operation(Role.ADMIN, returns=JobSerializer, status=202)
+def remove_patient(call: Call, exam_id: int) -> Job:
+    """The exam's patient, with all their exams, for good. The result says what had used them."""
+    call.require_every_split()
+    return removal.request_removal(
+        get_object_or_404(call.dataset.exams, pk=exam_id).patient, call.user
+    )
+
+
+@operation(Role.CURATOR, body=ViewSerializer, returns=ImageSerializer)
+def set_view(call: Call, image_id: int) -> Image:
+    set_views(call.dataset, call.user, {_image(call, image_id).pk: call.body["view"]})
+    return _image(call, image_id)
+
+
+@operation(Role.CURATOR, returns="image/jpeg")
+def get_preview(call: Call, image_id: int) -> HttpResponse:
+    return image_response(_image(call, image_id), "preview")
+
+
+def _image(call: Call, image_id: int) -> Image:
+    return get_object_or_404(visible_images(call.user, call.dataset), pk=image_id)

@@ -1,0 +1,131 @@
+from pathlib import Path
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from accounts.models import Role
+from api.jobs import JobSerializer
+from api.operations import Call, operation
+from catalog import importing, undoing
+from common.refusal import Refusal
+from common.uploads import keep_uploads
+from corpus.formats.records import ReadOptions
+from corpus.models import Import, Rejection
+from corpus.reading_arguments import parse_columns
+from curation.models import LabelSet
+from jobs.dispatch import send
+
+
+class ImportSerializer(serializers.ModelSerializer):
+    state = serializers.CharField(help_text="preview, undoing, undone, or its job's state.")
+    preview_job = JobSerializer(allow_null=True)
+    job = JobSerializer(allow_null=True)
+    undo_job = JobSerializer(allow_null=True)
+
+    class Meta:
+        model = Import
+        fields = ("id", "name", "state", "options", "used_by", "preview_job", "job", "undo_job")
+
+
+class FilesSerializer(serializers.Serializer):
+    files = serializers.ListField(child=serializers.FileField(max_length=200), default=list)
+    entry = serializers.CharField(default="", help_text="Or a path inside the import folder.")
+
+
+class ReadingSerializer(serializers.Serializer):
+    column = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=100, help_text="Each FIELD=NAME."
+    )
+    label_column = serializers.ListField(
+        child=serializers.CharField(allow_blank=True), required=False, max_length=200
+    )
+    date_order = serializers.ChoiceField(["dmy", "mdy"], default="")
+    split = serializers.ChoiceField(["80-10-10", "70-10-20"], default="")
+    blank = serializers.ChoiceField(["absent", "masked"], default="")
+    uncertain = serializers.ChoiceField(LabelSet.Uncertain.values, default="present")
+    cohort = serializers.ChoiceField(LabelSet.Cohort.values, default="all")
+
+
+class NewImportSerializer(FilesSerializer, ReadingSerializer):
+    preview = serializers.BooleanField(default=False, help_text="Only show what would be read.")
+
+
+class RejectionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Rejection
+        fields = ("id", "item", "cause")
+
+
+def given_path(call: Call) -> Path:
+    if bool(call.body["files"]) == bool(call.body["entry"]):
+        raise Refusal("Give either files or an entry of the import folder.")
+    files = call.body["files"]
+    return keep_uploads(files) if files else importing.in_import_folder(call.body["entry"])
+
+
+def _options(body: dict[str, Any]) -> tuple[ReadOptions, dict[str, str]]:
+    columns, labels = parse_columns(body["column"]), body.get("label_column")
+    reading = ReadOptions(body["date_order"], columns, labels, body["blank"], body["split"])
+    return reading, {name: body[name] for name in ("uncertain", "cohort")}
+
+
+@operation(Role.ADMIN, returns=ImportSerializer, paged=True)
+def list_imports(call: Call) -> Any:
+    call.require_every_split()
+    return call.dataset.imports.select_related("preview_job", "job", "undo_job")
+
+
+@operation(Role.ADMIN, body=NewImportSerializer, returns=ImportSerializer, status=202)
+def create_import(call: Call) -> Import:
+    """The options are those of the `ingest` command."""
+    call.require_every_split()
+    reading, labels = _options(call.body)
+    source = importing.create_import(call.dataset, [given_path(call)], reading, **labels)
+    if call.body["preview"]:
+        importing.request_preview(source, call.user, reading, **labels)
+    else:
+        send(importing.start_import(source, call.user)[0])
+    return _import(call, source.pk)
+
+
+@operation(Role.ADMIN, returns=ImportSerializer)
+def get_import(call: Call, import_id: int) -> Import:
+    return _import(call, import_id)
+
+
+@operation(Role.ADMIN, body=ReadingSerializer, returns=ImportSerializer, status=202)
+def preview_import(call: Call, import_id: int) -> Import:
+    """Again, with these options in place of the earlier ones."""
+    reading, labels = _options(call.body)
+    importing.request_preview(_import(call, import_id), call.user, reading, **labels)
+    return _import(call, import_id)
+
+
+@operation(Role.ADMIN, returns=ImportSerializer, status=202)
+def start_import(call: Call, import_id: int) -> Import:
+    """As it was last previewed."""
+    send(importing.start_import(_import(call, import_id), call.user)[0])
+    return _import(call, import_id)
+
+
+@operation(Role.ADMIN)
+def discard_import(call: Call, import_id: int) -> None:
+    """One that has only been previewed."""
+    importing.discard_import(_import(call, import_id))
+
+
+@operation(Role.ADMIN, returns=ImportSerializer, status=202)
+def undo_import(call: Call, import_id: int) -> Import:
+    undoing.request_undo(_import(call, import_id), call.user)
+    return _import(call, import_id)
+
+
+@operation(Role.ADMIN, returns=RejectionSerializer, paged=True)
+def list_rejections(call: Call, import_id: int) -> Any:
+    return _import(call, import_id).rejections.all()
+
+
+def _import(call: Call, import_id: int) -> Import:
+    call.require_every_split()
+    return get_object_or_404(call.dataset.imports, pk=import_id)

@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from accounts.models import Role
+from api.jobs import JobSerializer
+from api.operations import Call, operation
+from curation import label_exports, label_sets
+from curation.models import LabelSet
+from jobs.dispatch import send
+from jobs.models import Job
+
+
+class LabelSetSerializer(serializers.ModelSerializer):
+    trust = serializers.CharField(help_text=f"people, suggestions or {LabelSet.READY}")
+    exams = serializers.SerializerMethodField(help_text="included, normal and abnormal")
+    positives = serializers.SerializerMethodField(help_text="Exams by finding's name.")
+
+    class Meta:
+        model = LabelSet
+        fields: tuple[str, ...] = ("id", *label_sets.OPTIONS, "created_at", "exams", "positives")
+
+    def get_exams(self, label_set: LabelSet) -> dict[str, int]:
+        totals = label_sets.totals_of(label_set, self.context["call"].withheld)
+        return {"included": totals["exams"]} | {k: totals[k] for k in ("normal", "abnormal")}
+
+    def get_positives(self, label_set: LabelSet) -> dict[str, int]:
+        counts = label_sets.totals_of(label_set, self.context["call"].withheld)["positives"]
+        return {each["name"]: n for each, n in zip(label_set.findings, counts, strict=True)}
+
+
+class CheckedLabelSetSerializer(LabelSetSerializer):
+    stale_after = serializers.SerializerMethodField()
+
+    class Meta(LabelSetSerializer.Meta):
+        fields = (*LabelSetSerializer.Meta.fields, "stale_after")
+
+    def get_stale_after(self, label_set: LabelSet) -> list[str]:
+        return label_sets.why_stale(label_set)
+
+
+class NewLabelSetSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = LabelSet
+        fields = label_sets.OPTIONS
+
+
+@operation(Role.CURATOR, returns=LabelSetSerializer, paged=True)
+def list_label_sets(call: Call) -> Any:
+    return call.dataset.label_sets.all()
+
+
+@operation(Role.CURATOR, body=NewLabelSetSerializer, returns=JobSerializer, status=202)
+def build_label_set(call: Call) -> Job:
+    """The job's result names the new `label_set`."""
+    return send(label_sets.label_job(call.dataset, call.user, **call.body))
+
+
+@operation(Role.CURATOR, returns=CheckedLabelSetSerializer)
+def get_label_set(call: Call, label_set_id: int) -> LabelSet:
+    return _label_set(call, label_set_id)
+
+
+@operation(Role.ADMIN, returns="text/csv")
+def export_labels(call: Call, label_set_id: int) -> HttpResponseBase:
+    return label_exports.labels_download(_label_set(call, label_set_id), call.user)
+
+
+@operation(Role.ADMIN, returns="text/markdown")
+def export_datasheet(call: Call, label_set_id: int) -> HttpResponseBase:
+    return label_exports.datasheet_download(_label_set(call, label_set_id), call.user)
+
+
+def _label_set(call: Call, label_set_id: int) -> LabelSet:
+    return get_object_or_404(call.dataset.label_sets, pk=label_set_id)

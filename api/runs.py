@@ -1,0 +1,129 @@
+import dataclasses
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from accounts.models import Role
+from api.imports import FilesSerializer, given_path
+from api.jobs import JobSerializer
+from api.operations import Call, Id, operation
+from common.refusal import Refusal
+from corpus.embargoes import require_visible
+from corpus.models import Split
+from jobs.dispatch import send
+from jobs.models import Job, Queue
+from ml.presets import PRESETS
+from training import runs
+from training.comparison import compare_runs
+from training.model_cards import model_download
+from training.models import Run
+from training.new_exams import request_scores
+
+
+class PresetsSerializer(serializers.Serializer):
+    presets = serializers.DictField(help_text="By name: a summary, and every setting.")
+
+
+class RunSerializer(serializers.ModelSerializer):
+    job = JobSerializer()
+    summary = serializers.SerializerMethodField(help_text="Null while the test split is withheld.")
+
+    class Meta:
+        model = Run
+        fields: tuple[str, ...] = (
+            "id",
+            "label_set",
+            "preset",
+            "overrides",
+            "device",
+            "job",
+            "summary",
+        )
+
+    def get_summary(self, run: Run) -> dict[str, float | None] | None:
+        return None if Split.TEST in self.context["call"].withheld else run.summary
+
+
+class WholeRunSerializer(RunSerializer):
+    settings = serializers.DictField(source="recipe_settings")
+    history = serializers.SerializerMethodField(help_text="By epoch.")
+    results = serializers.SerializerMethodField(help_text="On the test split, once it is done.")
+
+    class Meta(RunSerializer.Meta):
+        fields = (*RunSerializer.Meta.fields, "settings", "history", "results")
+
+    def get_history(self, run: Run) -> list[dict[str, Any]] | None:
+        return None if Split.VALIDATION in self.context["call"].withheld else run.history
+
+    def get_results(self, run: Run) -> dict[str, Any] | None:
+        shown = run.is_finished and Split.TEST not in self.context["call"].withheld
+        return run.results if shown else None
+
+
+class NewRunSerializer(serializers.Serializer):
+    label_set = Id()
+    preset = serializers.ChoiceField(list(PRESETS))
+    overrides = serializers.DictField(child=serializers.CharField(max_length=500), default=dict)
+    queue = serializers.ChoiceField(Queue.values, default=Queue.GPU.value)
+
+
+class ComparisonSerializer(serializers.Serializer):
+    exams = serializers.IntegerField()
+    findings = serializers.ListField(child=serializers.DictField(), source="rows")
+
+
+@operation(returns=PresetsSerializer)
+def list_presets(call: Call) -> Any:
+    described = {
+        name: {"summary": summary, "settings": dataclasses.asdict(recipe)}
+        for name, (summary, recipe) in PRESETS.items()
+    }
+    return {"presets": described}
+
+
+@operation(Role.ADMIN, returns=RunSerializer, paged=True)
+def list_runs(call: Call) -> Any:
+    return call.dataset.runs.select_related("job")
+
+
+@operation(Role.ADMIN, body=NewRunSerializer, returns=RunSerializer, status=202)
+def launch_run(call: Call) -> Run:
+    """Cancel or resume it through its job."""
+    label_set = get_object_or_404(call.dataset.label_sets, pk=call.body.pop("label_set"))
+    run = runs.create_run(label_set, call.user, **call.body)
+    send(run.job)
+    return run
+
+
+@operation(Role.ADMIN, returns=WholeRunSerializer)
+def get_run(call: Call, run_id: int) -> Run:
+    return get_object_or_404(call.dataset.runs.select_related("job"), pk=run_id)
+
+
+@operation(Role.ADMIN, returns="application/zip")
+def download_run(call: Call, run_id: int) -> HttpResponseBase:
+    """Weights, preprocessing, results and a model card."""
+    return model_download(finished_run(call, run_id), call.user)
+
+
+@operation(Role.ADMIN, returns=ComparisonSerializer)
+def compare_with_run(call: Call, run_id: int, other_id: int) -> Any:
+    """DeLong's paired test for each finding, on the test exams that both scored."""
+    require_visible(call.user, call.dataset, Split.TEST)
+    return compare_runs(finished_run(call, run_id), finished_run(call, other_id))
+
+
+@operation(Role.ADMIN, body=FilesSerializer, returns=JobSerializer, status=202)
+def score_exams(call: Call, run_id: int) -> Job:
+    """Anything that an import takes. The job's result holds the `predictions`."""
+    call.require_every_split()
+    return request_scores(finished_run(call, run_id), call.user, given_path(call))
+
+
+def finished_run(call: Call, run_id: int) -> Run:
+    run = get_object_or_404(call.dataset.runs, pk=run_id)
+    if not run.is_finished:
+        raise Refusal(f"{run} has not finished training.")
+    return run

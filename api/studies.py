@@ -1,0 +1,245 @@
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from accounts.models import Role, User
+from api.jobs import JobSerializer
+from api.operations import Call, Id, operation
+from api.runs import finished_run
+from common.refusal import Refusal
+from common.uploads import on_disk
+from corpus.embargoes import require_visible
+from curation.models import Hit
+from curation.ontology import Ontology
+from curation.searches import check_hits
+from review import references, studies, tables
+from review.blinding import disclose, disclose_results
+from review.grading import cases_done
+from review.models import Assignment, Question, Study
+
+DESIGN = ("title", "instructions", "design", "split", "positives", "randoms", "practice", "repeats")
+
+
+class ReaderSerializer(serializers.ModelSerializer):
+    username = serializers.CharField(source="user.username")
+    cases_done = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Assignment
+        fields = ("id", "username", "knew_pools", "cases_done", "signed_off_at", "replaced_at")
+
+    def get_cases_done(self, assignment: Assignment) -> int:
+        return cases_done(assignment)
+
+
+class QuestionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Question
+        fields = ("id", "name", "definition")
+
+
+class StudySerializer(serializers.ModelSerializer):
+    """Nothing of its pools or cases, so that looking at it unblinds no one."""
+
+    job = JobSerializer(allow_null=True, help_text="Its last draw or analysis.")
+    questions = QuestionSerializer(many=True)
+    readers = ReaderSerializer(many=True, source="assignments")
+
+    class Meta:
+        model = Study
+        fields = ("id", "title", "state", "design", "split", "run", "job", "questions", "readers")
+
+
+class DesignSerializer(serializers.ModelSerializer):
+    findings = serializers.ListField(child=serializers.CharField(), min_length=1, help_text="Keys.")
+    run = Id(required=False)
+    margin = serializers.FloatField(min_value=0.001, max_value=0.5, required=False)
+    listed = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Exam ids, in place of the pools."
+    )
+
+    class Meta:
+        model = Study
+        fields = (*DESIGN, "one_per_patient", "seed", "findings", "run", "margin", "listed")
+        extra_kwargs = {
+            name: {"min_value": 0, "max_value": 2**31 - 1 if name == "seed" else 10_000}
+            for name in ("positives", "randoms", "practice", "repeats", "seed")
+        }
+
+
+class SearchSerializer(serializers.Serializer):
+    pattern = serializers.CharField(help_text="What the positive pool's reports mention.")
+    threshold = serializers.FloatField(min_value=0, max_value=1, default=None, allow_null=True)
+
+
+class HitSerializer(serializers.ModelSerializer):
+    text = serializers.CharField(source="sentence.text")
+
+    class Meta:
+        model = Hit
+        fields = ("id", "text", "reports", "is_checked", "is_struck")
+
+
+class CheckedHitsSerializer(serializers.Serializer):
+    checked = serializers.ListField(child=Id(), max_length=1000)
+    struck = serializers.ListField(
+        child=Id(), max_length=1000, help_text="The false ones of those."
+    )
+
+
+class NewReaderSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    years_of_experience = serializers.IntegerField(min_value=0, max_value=70, required=False)
+    knew_pools = serializers.BooleanField(default=False)
+    replaces = Id(required=False, help_text="In an open study: the reader's id to take over from.")
+
+
+class ResultsSerializer(serializers.Serializer):
+    findings = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="With the keys of the `agreement` command, and more.",
+    )
+
+
+class ReferenceSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=200, help_text="Columns: case, finding, truth.")
+
+
+class PostHocSerializer(serializers.Serializer):
+    run = Id()
+
+
+@operation(Role.ADMIN, returns=StudySerializer, paged=True)
+def list_studies(call: Call) -> Any:
+    return call.dataset.studies.select_related("job").prefetch_related(
+        "questions", "assignments__user"
+    )
+
+
+@operation(Role.ADMIN, body=DesignSerializer, returns=StudySerializer, status=202)
+def draft_study(call: Call) -> Study:
+    """Its job draws the cases. Whoever drafts a study is no blind reader of it."""
+    return _save_draft(call, Study(dataset=call.dataset))
+
+
+@operation(Role.ADMIN, body=DesignSerializer, returns=StudySerializer, status=202)
+def change_draft(call: Call, study_id: int) -> Study:
+    return _save_draft(call, disclose(call.user, _study(call, study_id)))
+
+
+@operation(Role.ADMIN, returns=StudySerializer)
+def get_study(call: Call, study_id: int) -> Study:
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN)
+def delete_draft(call: Call, study_id: int) -> None:
+    studies.delete_draft(_study(call, study_id), call.user)
+
+
+@operation(Role.ADMIN, body=SearchSerializer, returns=StudySerializer, status=202)
+def change_question(call: Call, study_id: int, question_id: int) -> Study:
+    studies.change_question(_question(call, study_id, question_id), call.user, **call.body)
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN, returns=HitSerializer, paged=True)
+def list_hits(call: Call, study_id: int, question_id: int) -> Any:
+    """The sentences behind the positive pool, and behind the report's opinion."""
+    return _question(call, study_id, question_id).search.hits.select_related("sentence")
+
+
+@operation(Role.ADMIN, body=CheckedHitsSerializer, returns=StudySerializer, status=202)
+def strike_hits(call: Call, study_id: int, question_id: int) -> Study:
+    """The cases are drawn again."""
+    question = _question(call, study_id, question_id)
+    with transaction.atomic():
+        studies.draw_again(question.study, call.user)
+        check_hits(question.search, call.user, call.body["checked"], call.body["struck"])
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN, body=NewReaderSerializer, returns=ReaderSerializer, status=201)
+def assign_reader(call: Call, study_id: int) -> Assignment:
+    study, body = _study(call, study_id), call.body
+    people = User.objects.filter(memberships__dataset=call.dataset, is_simulated=False).distinct()
+    user = get_object_or_404(people, username__iexact=body.pop("username"))
+    if "replaces" in body:
+        body["replaces"] = get_object_or_404(study.assignments, pk=body["replaces"])
+    return studies.assign(study, call.user, user, **body)
+
+
+@operation(Role.ADMIN)
+def unassign_reader(call: Call, study_id: int, assignment_id: int) -> None:
+    studies.unassign(
+        get_object_or_404(_study(call, study_id).assignments, pk=assignment_id), call.user
+    )
+
+
+@operation(Role.ADMIN, returns=StudySerializer)
+def open_study(call: Call, study_id: int) -> Study:
+    studies.open_study(_study(call, study_id), call.user)
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN, returns=StudySerializer, status=202)
+def close_study(call: Call, study_id: int) -> Study:
+    """Its job computes the results."""
+    studies.close_study(_study(call, study_id), call.user)
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN, returns=ResultsSerializer)
+def get_results(call: Call, study_id: int) -> Any:
+    study = _closed(call, study_id)
+    if study.job and study.job.state != study.job.State.DONE:
+        raise Refusal(f"The analysis, job {study.job_id}, is {study.job.state}.")
+    return {"findings": study.results}
+
+
+@operation(Role.ADMIN, returns="text/csv")
+def export_grades(call: Call, study_id: int) -> HttpResponseBase:
+    return tables.grades_download(_study(call, study_id), call.user)
+
+
+@operation(Role.ADMIN, body=ReferenceSerializer, returns=StudySerializer, status=202)
+def upload_reference(call: Call, study_id: int) -> Study:
+    with on_disk(call.body["file"]) as path:
+        references.upload_reference(_closed(call, study_id), call.user, path)
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN, body=PostHocSerializer, returns=StudySerializer, status=202)
+def compare_post_hoc(call: Call, study_id: int) -> Study:
+    """Set another run against a closed study's readers."""
+    studies.compare_run(_closed(call, study_id), call.user, finished_run(call, call.body["run"]))
+    return _study(call, study_id)
+
+
+def _save_draft(call: Call, study: Study) -> Study:
+    live = {finding.key: finding for finding in Ontology(call.dataset).live}
+    keys = list(dict.fromkeys(call.body.pop("findings")))
+    if unknown := [key for key in keys if key not in live]:
+        raise Refusal(f"No finding in use has the key {unknown[0]!r}.")
+    if "run" in call.body:
+        call.body["run"] = finished_run(call, call.body["run"])
+    for name, value in call.body.items():
+        setattr(study, name, value)
+    require_visible(call.user, call.dataset, study.split)
+    studies.save_draft(study, call.user, [live[key] for key in keys])
+    return _study(call, study.pk)
+
+
+def _study(call: Call, study_id: int) -> Study:
+    return get_object_or_404(call.dataset.studies.select_related("job"), pk=study_id)
+
+
+def _closed(call: Call, study_id: int) -> Study:
+    return disclose_results(call.user, _study(call, study_id))
+
+
+def _question(call: Call, study_id: int, question_id: int) -> Question:
+    return get_object_or_404(disclose(call.user, _study(call, study_id)).questions, pk=question_id)

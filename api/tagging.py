@@ -1,0 +1,171 @@
+import uuid
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from accounts.models import Role
+from api.jobs import JobSerializer
+from api.operations import Call, Id, PageQuery, operation
+from common.uploads import keep_uploads
+from corpus.embargoes import sentence_is_visible
+from curation import tag_files, tagging
+from curation.language.decisions import PRESENT, UNCERTAIN, Decision, Kind
+from curation.models import Standing, Tag
+from curation.ontology import Ontology
+from curation.queue import ORDERS, Selection, lease_next
+from curation.refreshing import refresh_if_due, request_refresh
+from curation.sentence_search import STATES, find_sentences
+from jobs.dispatch import send
+from jobs.models import Job
+
+
+class DecisionSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField([kind.value for kind in Kind])
+    findings = serializers.DictField(
+        child=serializers.ChoiceField([PRESENT, UNCERTAIN]), default=dict, help_text="By key."
+    )
+
+
+class OfferedSentenceSerializer(serializers.Serializer):
+    """Without its verdict, so that a second tagger is blind to the first."""
+
+    id = serializers.IntegerField(source="pk")
+    text = serializers.CharField(source="sentence.text")
+    reports = serializers.IntegerField()
+    suggestion = serializers.SerializerMethodField()
+
+    @extend_schema_field(DecisionSerializer(allow_null=True))
+    def get_suggestion(self, standing: Standing) -> Any:
+        return self._resolved(standing.suggestion)
+
+    def _resolved(self, decision: Decision | None) -> Any:
+        if "ontology" not in self.context:
+            self.context["ontology"] = Ontology(self.context["call"].dataset)
+        return decision and self.context["ontology"].resolve(decision)._asdict()
+
+
+class SentenceSerializer(OfferedSentenceSerializer):
+    """With what holds for it now."""
+
+    verdict = serializers.SerializerMethodField()
+    rests_on = serializers.CharField(source="source")
+
+    @extend_schema_field(DecisionSerializer(allow_null=True))
+    def get_verdict(self, standing: Standing) -> Any:
+        return self._resolved(standing.decision)
+
+
+class SentenceQuery(PageQuery):
+    search = serializers.CharField(default="", max_length=200)
+    state = serializers.ChoiceField(list(STATES), default="")
+    finding = serializers.CharField(default="", max_length=100, help_text="A key.")
+
+
+class LeaseSerializer(serializers.Serializer):
+    order = serializers.ChoiceField(list(ORDERS), default="coverage")
+    finding = serializers.CharField(default="", max_length=100, help_text="A key.")
+    search = serializers.CharField(default="", max_length=200)
+    count = serializers.IntegerField(min_value=1, max_value=100, default=20)
+
+
+class OfferSerializer(serializers.Serializer):
+    results = OfferedSentenceSerializer(many=True)
+
+
+class TagSerializer(serializers.ModelSerializer):
+    user = serializers.CharField()
+
+    class Meta:
+        model = Tag
+        fields = (
+            *("id", "sentence", "user", "kind", "findings", "is_adjudication"),
+            *("key", "undoes", "created_at"),
+        )
+        validators = ()
+
+
+class TagQuery(PageQuery):
+    sentence = Id(required=False)
+
+
+class KeySerializer(serializers.Serializer):
+    key = serializers.UUIDField(
+        required=False, help_text="Yours, to make a second delivery harmless."
+    )
+
+
+class NewTagSerializer(DecisionSerializer, KeySerializer):
+    sentences = serializers.ListField(child=Id(), min_length=1, max_length=200)
+    adjudicates = serializers.BooleanField(default=False, help_text="Settles others' tags.")
+
+
+class UndoSerializer(serializers.Serializer):
+    key = serializers.UUIDField(help_text="Of your tag.")
+
+
+class TagFileSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=200)
+
+
+@operation(Role.CURATOR, query=SentenceQuery, returns=SentenceSerializer, paged=True)
+def list_sentences(call: Call) -> Any:
+    words, state, finding = (
+        call.query["search"].split()[:20],
+        call.query["state"],
+        call.query["finding"],
+    )
+    return find_sentences(call.user, call.dataset, words, state, finding).select_related("sentence")
+
+
+@operation(Role.CURATOR, body=LeaseSerializer, returns=OfferSerializer)
+def lease_sentences(call: Call) -> Any:
+    """The next to tag. They are kept from other taggers for 15 minutes."""
+    count = call.body.pop("count")
+    families = lease_next(call.dataset, call.user, Selection(**call.body), [], count)
+    return {"results": [standing for family in families for standing in family]}
+
+
+@operation(Role.CURATOR, returns=JobSerializer, status=202)
+def refresh_queue(call: Call) -> Job:
+    """Bring suggestions, rule matches and the queue's order up to date."""
+    return request_refresh(call.dataset, call.user)
+
+
+@operation(Role.CURATOR, query=TagQuery, returns=TagSerializer, paged=True)
+def list_tags(call: Call) -> Any:
+    """The whole history. Of each person's rows for a sentence, the last counts."""
+    tags = call.dataset.tags.filter(sentence_is_visible(call.user, call.dataset)).select_related(
+        "user"
+    )
+    return tags.filter(sentence=call.query["sentence"]) if "sentence" in call.query else tags
+
+
+@operation(Role.CURATOR, body=NewTagSerializer, returns=KeySerializer, status=201)
+def save_tag(call: Call) -> Any:
+    """It is stored as your own decision."""
+    body, key = call.body, call.body.get("key") or uuid.uuid4()
+    decision = Decision(body["kind"], body["findings"])
+    tagging.save_tags(
+        call.dataset, call.user, body["sentences"], decision, key, adjudicates=body["adjudicates"]
+    )
+    refresh_if_due(call.dataset)
+    return {"key": key}
+
+
+@operation(Role.CURATOR, body=UndoSerializer)
+def undo_tag(call: Call) -> None:
+    tagging.undo_tags(call.dataset, call.user, call.body["key"], uuid.uuid4())
+
+
+@operation(Role.ADMIN, returns="application/jsonl")
+def export_tags(call: Call) -> HttpResponseBase:
+    """Tags, rules and ontology as one file."""
+    return tag_files.tag_download(call.dataset, call.user)
+
+
+@operation(Role.ADMIN, body=TagFileSerializer, returns=JobSerializer, status=202)
+def import_tags(call: Call) -> Job:
+    path = keep_uploads([call.body["file"]])
+    return send(tag_files.tag_import_jobs(call.dataset, call.user, path)[0])

@@ -1,0 +1,81 @@
+"""Finding exams, a page at a time and without counting them, so that millions stay quick."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts.models import Dataset, User
+from corpus.embargoes import visible_exams
+from corpus.holdings import adults_with_pa
+from corpus.models import Exam, Image
+from corpus.text_search import with_words
+from curation.label_files import LabelFiles
+
+
+def _has(**image: str) -> Q:
+    return Q(Exists(Image.objects.filter(exam=OuterRef("pk"), **image)))
+
+
+HAVING = {
+    "frontal": ("With a frontal", _has(view="frontal")),
+    "lateral": ("With a lateral", _has(view="lateral")),
+    "no-lateral": ("Frontal only", _has(view="frontal") & ~_has(view="lateral")),
+    "no-frontal": ("Without a frontal", ~_has(view="frontal")),
+    "unknown": ("With an unknown view", _has(view="unknown")),
+    "none": ("Without images", ~_has()),
+}
+CANDIDATES_AT_ONCE = 5000
+
+
+class ExamFilter(NamedTuple):
+    search: str = ""
+    finding: str = ""  # its key; positive in the newest label set
+    view: str = ""
+    split: str = ""
+    cohort: str = ""
+
+
+def find_exams(
+    user: User, dataset: Dataset, wanted: ExamFilter, after: int, count: int
+) -> list[Exam]:
+    """The first `count` whose id is above `after`."""
+    exams = visible_exams(user, dataset).filter(pk__gt=after).order_by("pk")
+    if wanted.view:
+        exams = exams.filter(HAVING[wanted.view][1])
+    if wanted.split:
+        exams = exams.filter(patient__split=wanted.split)
+    if wanted.cohort:
+        exams = adults_with_pa(exams)
+    if wanted.search:
+        named = exams.filter(source_id=wanted.search.strip())
+        exams = named if named.exists() else with_words(exams, dataset, wanted.search.split()[:20])
+    ids = (
+        _positive(exams, dataset, wanted.finding, after, count)
+        if wanted.finding
+        else _ids(exams, count)
+    )
+    chosen = Exam.objects.filter(pk__in=ids).order_by("pk")
+    return list(chosen.select_related("patient").prefetch_related("images", "reports"))
+
+
+def _ids(exams: QuerySet[Exam], count: int) -> list[int]:
+    return list(exams.values_list("pk", flat=True)[:count])
+
+
+def _positive(
+    exams: QuerySet[Exam], dataset: Dataset, key: str, after: int, count: int
+) -> list[int]:
+    label_set = dataset.label_sets.first()
+    keys = [finding["key"] for finding in label_set.findings] if label_set else []
+    if label_set is None or key not in keys:
+        return []
+    files = LabelFiles.load(label_set.folder)
+    candidates = files.exam_ids[files.labels[:, keys.index(key)] == 1]
+    found: list[int] = []
+    for start in range(np.searchsorted(candidates, after), len(candidates), CANDIDATES_AT_ONCE):
+        some = candidates[start : start + CANDIDATES_AT_ONCE].tolist()
+        found += _ids(exams.filter(pk__in=some), count - len(found))
+        if len(found) == count:
+            break
+    return found

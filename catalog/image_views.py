@@ -1,0 +1,69 @@
+import itertools
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.access import DatasetRequest, requires
+from accounts.models import Role
+from catalog.sorting import set_views, visible_images
+from common.forms import id_in
+from common.referrers import came_from
+from corpus.embargoes import withheld_splits
+from corpus.images import ENCODERS, image_response
+from corpus.models import Image
+
+SORTED_AT_ONCE = 18
+KEYS = {"f": Image.View.FRONTAL, "l": Image.View.LATERAL, "o": Image.View.OTHER}
+
+
+@requires(Role.CURATOR)
+def exam_image(request: DatasetRequest, image_id: int, form: str) -> HttpResponse:
+    image = get_object_or_404(visible_images(request.user, request.dataset), pk=image_id)
+    if form not in ENCODERS:
+        raise Http404
+    return image_response(image, form)
+
+
+@requires(Role.CURATOR)
+def sorting_page(request: DatasetRequest) -> HttpResponse:
+    if request.method == "POST":
+        named = {name.removeprefix("view-"): view for name, view in request.POST.dict().items()}
+        views = {
+            int(pk): str(view) for pk, view in named.items() if pk.isdecimal() and len(pk) < 19
+        }
+        count = set_views(request.dataset, request.user, views)
+        messages.success(request, f"Saved the view of {count} image{'s' * (count != 1)}.")
+        if after := id_in(request.POST, "after"):
+            return redirect(f"{request.path}?after={after}")
+        return redirect(came_from(request) or request.path)
+    unknown = visible_images(request.user, request.dataset).filter(view=Image.View.UNKNOWN)
+    # Those that were passed over come round again at the end.
+    ahead = unknown.filter(pk__gt=id_in(request.GET, "after"))
+    context = {
+        "images": list(
+            (ahead if ahead.exists() else unknown).select_related("exam")[:SORTED_AT_ONCE]
+        ),
+        "left": unknown.count(),
+        "keys": KEYS,
+        "withheld": withheld_splits(request.user, request.dataset),
+    }
+    return render(request, "catalog/sorting.html", context)
+
+
+@requires(Role.CURATOR)
+def flagged_images(request: DatasetRequest) -> HttpResponse:
+    images = visible_images(request.user, request.dataset).select_related("exam__patient")
+    shared = images.filter(is_shared=True).order_by("pixel_digest", "pk")
+    page = Paginator(shared, 200).get_page(request.GET.get("page"))
+    groups = [list(own) for _, own in itertools.groupby(page, lambda image: image.pixel_digest)]
+    burned_in = images.filter(has_burned_in_text=True)
+    context = {
+        "page": page,
+        "groups": [(own, len({image.exam.patient.split for image in own}) > 1) for own in groups],
+        "burned_in": burned_in[:200],
+        "burned_in_count": burned_in.count(),
+        "withheld": withheld_splits(request.user, request.dataset),
+    }
+    return render(request, "catalog/flagged.html", context)

@@ -1,0 +1,34 @@
+"""Signatures, letterheads and notices: sentences of a report that say nothing of the image."""
+
+import re
+
+ACT = (
+    r"(?:signed|dictated|transcribed|typed|requested|ordered|referred|reported|approved|verified"
+    r"|authori[sz]ed|authenticated|interpreted|read|reviewed|finali[sz]ed)"
+)
+DEGREE = r"(?:m\.?d|d\.o|mbbs|mb ?chb|frcr|frcpc|ph\.?d)"
+# Each is matched from the start of a normalised sentence.
+NOTICES = (
+    rf"(?:report )?(?:(?:electronically|digitally|e-) ?)?(?:{ACT} and )?{ACT}"
+    r"(?: electronically| off)?(?: by\b|:| (?:on|at) (?:xxxx|\d)|$)",
+    r"(?:this|the) (?:document|report|study|exam|examination) (?:has been|was) "
+    rf"(?:electronically |personally )?(?:{ACT}|generated|created|produced) "
+    r"(?:by|using|with|and)\b",
+    r"this (?:document|report) (?:has been|was|is) electronically signed",
+    r"(?:i|we),? (?:[\w .]{0,40}, )?(?:have )?(?:personally )?(?:reviewed|agree with|attest)\b",
+    r"(?:these |the )?(?:critical )?(?:findings|results) (?:were |have been )?"
+    r"(?:discussed with|communicated to|called to|telephoned to|relayed to)\b",
+    r"(?:attending|resident|reporting|referring|ordering|consultant)?"
+    r" ?(?:radiologist|physician|provider|technologist|transcriptionist|signature)(?::|$)",
+    r"(?:patient(?: name| id)?|name|mrn|dob|date of birth|accession(?: number| no)?|acc|phone|fax"
+    r"|(?:exam |study |report )?date|workstation(?: id)?) ?[:#] ?(?:xxxx|\S*\d)",
+    r"patient name:|thank you\b|page \d+ of \d+$|confidential(?:ity notice|:|$)",
+    r"(?:final|preliminary|end of(?: the)?) report\W*$",
+    r"(?:please (?:call|contact)|if (?:you have|there are) (?:any )?questions)\b",
+    rf"(?:[\w'-]+,? ){{0,3}}{DEGREE}\.?(?: on xxxx.*| xxxx.*)?$",
+)
+NOTICE = re.compile(r"[\W_]*(?:" + "|".join(NOTICES) + ")")
+
+
+def is_boilerplate(normalised: str) -> bool:
+    return NOTICE.match(normalised) is not None

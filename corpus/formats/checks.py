@@ -1,0 +1,49 @@
+"""What holds for records of every format: checks, one kind of line end, and masking."""
+
+import re
+from collections.abc import Iterable
+
+from corpus.formats.limits import MAX_ID_CHARACTERS, MAX_REPORT_CHARACTERS
+from corpus.formats.masking import mask_report
+from corpus.formats.records import ExamRecord, Records, Rejected, Source
+
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0\ud800-\udfff]")
+
+
+def checked_records(sources: Iterable[Source]) -> Records:
+    """Of two reports for one exam the first counts, unless the second says that it amends."""
+    reports: dict[int, int] = {}  # hashes, since there may be millions
+    for record in (record for source in sources for record in source.records):
+        if isinstance(record, Rejected):
+            yield record
+        elif problem := _problem(record):
+            yield Rejected(record.item, problem)
+        elif not record.report:
+            yield record
+        else:
+            text = printable(record.report.replace("\r\n", "\n").replace("\r", "\n")).strip()
+            words = hash(" ".join(text.split()))
+            if reports.setdefault(hash(record.exam_id), words) == words or record.amends:
+                identifiers = [record.exam_id, record.patient_id, *record.identifiers]
+                record.report = mask_report(text, record.names, identifiers)
+                yield record
+            else:
+                yield Rejected(
+                    record.item, "an earlier row has the same exam id and another report"
+                )
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub(" ", text)
+
+
+def _problem(record: ExamRecord) -> str:
+    if not record.exam_id:
+        return "the exam id is empty"
+    if len(record.exam_id) > MAX_ID_CHARACTERS:
+        return f"the exam id is over {MAX_ID_CHARACTERS} characters, the limit"
+    if not (record.exam_id + record.patient_id).isprintable():
+        return "an id holds a line break or another control character"
+    if len(record.report) > MAX_REPORT_CHARACTERS:
+        return f"the report is over {MAX_REPORT_CHARACTERS:,} characters, the limit"
+    return ""

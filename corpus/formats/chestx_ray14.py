@@ -1,0 +1,76 @@
+"""ChestX-ray14 as NIH ships it: a table of labels, two lists for the split, and the images."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from corpus.formats import cells
+from corpus.formats.records import (
+    ABSENT,
+    NOT_TEST,
+    PRESENT,
+    TEST,
+    ExamRecord,
+    File,
+    ImageRecord,
+    Records,
+    Rejected,
+    Source,
+)
+from corpus.formats.tables import Table, squash
+from corpus.formats.text import Text
+from corpus.formats.views import view_in
+
+TABLE_NAME = re.compile(r"data_entry_2017.*\.csv(\.gz)?", re.IGNORECASE)
+FINDINGS = (
+    *("Atelectasis", "Cardiomegaly", "Effusion", "Infiltration", "Mass", "Nodule", "Pneumonia"),
+    *("Pneumothorax", "Consolidation", "Edema", "Emphysema", "Fibrosis", "Pleural Thickening"),
+    "Hernia",
+)
+SPELLINGS = {
+    "image index": [],
+    "finding labels": [],
+    "patient id": [],
+    "patient age": [],
+    "patient gender": ["patient sex"],
+    "view position": [],
+}
+
+
+def read_chestx_ray14(path: Path, files: list[File]) -> Source:
+    """`files` are all that came with the table."""
+    table = Table(path, SPELLINGS, required=list(SPELLINGS)[:3])
+    # By stem, since copies of the set come as JPEG too.
+    images = {f.path.stem: f for f in files if f.path.suffix.lower() in (".png", ".jpg", ".jpeg")}
+    lists = [file.path for file in files if file.path.name == "test_list.txt"]
+    test = {Path(line.strip()).stem for line in Text(lists[0])} if lists else None
+    return Source("ChestX-ray14", len(images), _records(table, images, test))
+
+
+def _records(table: Table, images: dict[str, File], test: set[str] | None) -> Records:
+    known, missing = {squash(name) for name in (*FINDINGS, "No Finding")}, 0
+    for row in table:
+        cell = row.cells
+        stem = cell["image index"].rpartition(".")[0]
+        named = {squash(name) for name in cell["finding labels"].split("|")}
+        if row.problem or not named <= known:
+            yield Rejected(table.where(row), row.problem or "a label is not one of the 14")
+        elif stem not in images:
+            missing += 1
+        else:
+            exam = ExamRecord(
+                table.where(row),
+                cell["image index"],
+                cell["patient id"],
+                images=[ImageRecord(*images[stem], *view_in(cell["view position"]))],
+                sex=cells.SEXES.get(cell["patient gender"].lower(), ""),
+                split="" if test is None else TEST if stem in test else NOT_TEST,
+                labels={name: PRESENT if squash(name) in named else ABSENT for name in FINDINGS},
+            )
+            with contextlib.suppress(ValueError):  # A few ages are in the hundreds.
+                exam.age = cells.read_age(cell["patient age"])
+            yield exam
+    if missing:
+        yield Rejected(
+            table.path.name, f"{missing:,} listed images are missing, so their rows were left out"
+        )

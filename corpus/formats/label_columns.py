@@ -1,0 +1,59 @@
+"""The columns of a table that hold ready labels, in CheXpert's coding: 1, 0, -1 or blank."""
+
+import re
+
+from common.refusal import Refusal
+from corpus.formats.records import ABSENT, BLANK, PRESENT, UNCERTAIN, ReadOptions
+from corpus.formats.tables import Row, Table, squash
+
+LABEL = re.compile(r"(1|0|-1)(?:[.,]0+)?")
+WORDS = {"": BLANK, "nan": BLANK, "na": BLANK, "true": PRESENT, "false": ABSENT}
+NO_FINDINGS = ("nofinding", "normal", "")
+OWN_EXPORT = ["exam_id", "patient_id", "split"]  # where a blank is a masked label
+# A column with a few slips is still one of labels, and the rows with the slips are rejected.
+LEAST_READABLE_SHARE = 0.9
+
+
+class LabelColumns:
+    def __init__(self, table: Table, options: ReadOptions, has_reports: bool) -> None:
+        blank = options.blank or ("masked" if table.header[:3] == OWN_EXPORT else "absent")
+        self._blank = BLANK if blank == "masked" else ABSENT
+        if options.label_columns is not None:
+            wanted = {squash(name) for name in options.label_columns}
+            indices = [i for i, name in enumerate(table.header) if squash(name) in wanted]
+        else:
+            # Beside reports, a column of ones and zeros is more often a flag than a finding.
+            indices = [] if has_reports else self._find(table)
+        self.indices = {table.header[index]: index for index in indices}
+        if len({squash(name) for name in self.indices}) < len(indices):
+            raise Refusal(f"{table.path.name} has two columns for one finding.")
+
+    def read(self, row: Row) -> dict[str, str]:
+        labels = {}
+        for name, index in self.indices.items():
+            if (label := _label(row.in_order[index])) is None:
+                raise ValueError(f"{name} is {row.in_order[index][:20]!r}, not 1, 0, -1 or empty")
+            labels[name] = label or self._blank
+        return labels
+
+    def _find(self, table: Table) -> list[int]:
+        free = [
+            index
+            for index, name in enumerate(table.header)
+            if index not in table.columns.values() and squash(name) not in NO_FINDINGS
+        ]
+        counts = {i: dict.fromkeys([PRESENT, ABSENT, UNCERTAIN, BLANK, None], 0) for i in free}
+        for row in table if free else ():
+            for index, count in counts.items():
+                count[_label(row.in_order[index])] += 1
+        found = []
+        for index, count in counts.items():
+            readable = count[PRESENT] + count[ABSENT] + count[UNCERTAIN]
+            if readable >= LEAST_READABLE_SHARE * (readable + count[None]):
+                found.append(index)
+        return found if any(counts[i][PRESENT] + counts[i][UNCERTAIN] for i in found) else []
+
+
+def _label(cell: str) -> str | None:
+    match = LABEL.fullmatch(cell.replace("\N{MINUS SIGN}", "-"))
+    return match[1] if match else WORDS.get(cell.lower())

@@ -1,0 +1,86 @@
+import io
+import re
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from common.refusal import Refusal
+from corpus.models import Image
+from ml import tasks
+from ml.run_folder import RunFolder
+from review.model_opinions import check_run
+from tests.database.building import client_of, command, run_jobs, url, write_table
+from training.comparison import compare_runs
+from training.scoring import stored_predictions
+
+
+def test_a_model_is_refused_for_patients_that_it_trained_on(world):
+    with pytest.raises(Refusal, match="trained on patients"):
+        check_run(world.run, [], [world.dataset.exams.get(source_id="train-exam-1").pk])
+
+
+def test_predict_scores_new_files_as_the_study_did_and_stores_nothing(world):
+    opinion = world.open.questions.get().opinions.exclude(case__lateral=None).first()
+    row = {view: getattr(opinion.case, view).file.read_bytes() for view in ("frontal", "lateral")}
+    images = Image.objects.count()
+    result = command(
+        "predict",
+        "--run",
+        world.run.pk,
+        write_table([{"exam_id": "new", **row}, {"exam_id": "bare", "report": "x"}]),
+    )
+    assert result["predictions"]["new"]["cardiomegaly"] == pytest.approx(opinion.score, abs=1e-5)
+    assert (len(result["rejected"]), Image.objects.count()) == (1, images)
+
+
+def test_new_images_are_scored_from_the_browser_as_the_run_scored_them(world):
+    exam = world.dataset.exams.get(source_id="test-exam-3")
+    client, address = client_of(world.people["admin"]), url("score", world.dataset, world.run.pk)
+    client.post(
+        address,
+        {i.view: SimpleUploadedFile("new.png", i.file.read_bytes()) for i in exam.images.all()},
+    )
+    run_jobs()
+    download = re.search(r'href="([^"]+csv)"', client.get(address).content.decode())[1]
+    _, row = client.get(download).getvalue().decode().splitlines()
+    name, *scores = row.split(",")
+    stored = list(stored_predictions(world.run, exam.pk).values())
+    assert (name, list(map(float, scores))) == ("new", pytest.approx(stored, abs=1e-5))
+
+
+def test_a_downloaded_model_scores_alike_without_the_site(world, tmp_path):
+    client = client_of(world.people["admin"])
+    archive = zipfile.ZipFile(
+        io.BytesIO(client.get(url("download-run", world.dataset, world.run.pk)).getvalue())
+    )
+    archive.extractall(tmp_path)
+    assert "Resize it to 32 x 32" in (tmp_path / "MODEL_CARD.md").read_text()
+    exam = world.dataset.exams.get(source_id="test-exam-3")
+    scores = tasks.score_pictures(RunFolder(tmp_path), [image.file for image in exam.images.all()])
+    assert scores == pytest.approx(stored_predictions(world.run, exam.pk), abs=1e-5)
+
+
+def test_an_exams_heat_maps_are_drawn_once_for_the_views_that_it_has(world):
+    exam = world.dataset.exams.get(source_id="test-exam-0")
+    client, address = (
+        client_of(world.people["curator"]),
+        url("heat-maps", world.dataset, world.run.pk, exam.pk),
+    )
+    client.get(address)
+    run_jobs()
+    maps = client.get(address).context["heat"]["maps"]
+    assert (len(maps), len(maps[0]), world.dataset.jobs.filter(kind="heat-maps").count()) == (
+        40,
+        1,
+        1,
+    )
+
+
+def test_a_run_compared_with_itself_differs_in_nothing(world):
+    comparison = compare_runs(world.run, world.run)
+    assert comparison["exams"] == 12
+    assert [(row["name"], row["positives"], row["difference"]) for row in comparison["rows"]] == [
+        ("cardiomegaly", 4, 0)
+    ]
+    assert comparison["summaries"][0][1] == pytest.approx(world.run.summary)
