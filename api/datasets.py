@@ -15,6 +15,7 @@ from curation.ontology_files import SHIPPED
 
 
 class DatasetSerializer(serializers.ModelSerializer):
+    slug = serializers.CharField(help_text="Its name in addresses.")
     roles = serializers.SerializerMethodField(help_text="Yours.")
     counts = serializers.SerializerMethodField()
 
@@ -36,6 +37,7 @@ class NewDatasetSerializer(serializers.Serializer):
 
 
 class MemberSerializer(serializers.ModelSerializer):
+    username = serializers.CharField()
     roles = serializers.SerializerMethodField()
     link = serializers.SerializerMethodField(help_text="Once, for an account without a password.")
 

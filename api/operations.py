@@ -68,7 +68,7 @@ def operation(
     query = query or (PageQuery if paged else None)
 
     def decorate(function: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
-        def method(view: APIView, request: Request, **parts: Any) -> HttpResponseBase:
+        def method(_: APIView, request: Request, /, **parts: Any) -> HttpResponseBase:
             dataset: Any = enter(request.user, parts.pop("slug"), roles)[0] if roles else None
             asked = _validated(query, request.query_params) if query else {}
             given = _validated(body, request.data) if body else {}

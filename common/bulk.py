@@ -1,10 +1,73 @@
-"""Writing millions of plain rows, several times faster than `bulk_create`."""
+"""Reading and writing millions of plain rows, several times faster than the ORM."""
 
 import csv
 import io
+import itertools
+import tempfile
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+import numpy as np
+from django.conf import settings
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
+from numpy.typing import NDArray
+from psycopg2.extras import execute_values
+
+COPY_HEADER_BYTES, COPY_TRAILER_BYTES = 19, 2
+
+
+def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
+    """A `values_list` of whole numbers or booleans, none null, as columns x rows."""
+    width = len(rows.query.selected or ())
+    try:
+        sql, parameters = rows.query.sql_with_params()
+    except EmptyResultSet:
+        return np.empty((width, 0), np.int64)
+    with connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            cursor.execute(sql, parameters)
+            flat = np.fromiter(itertools.chain.from_iterable(cursor.cursor), np.int64)
+            return flat.reshape(-1, width).T
+        with tempfile.TemporaryFile(dir=settings.READROOM_HOME) as file:
+            with connection.wrap_database_errors:
+                query = cursor.mogrify(sql, parameters).decode()
+                cursor.copy_expert(f"COPY ({query}) TO STDOUT (FORMAT binary)", file)
+            file.flush()
+            return _from_binary_copy(np.memmap(file, np.uint8, "r"), width)
+
+
+def _from_binary_copy(copy: NDArray[np.uint8], width: int) -> NDArray[np.int64]:
+    """Each row is its number of fields, then each field's size and value, all big-endian."""
+    body, offset, fields = copy[COPY_HEADER_BYTES:-COPY_TRAILER_BYTES], 2, []
+    if not len(body):
+        return np.empty((width, 0), np.int64)
+    for _ in range(width):
+        size = int.from_bytes(body[offset : offset + 4].tobytes())
+        fields.append((f">i{size}", offset + 4))
+        offset += 4 + size
+    shape = len(body) // offset
+    return np.array([np.ndarray(shape, kind, body, at, offset) for kind, at in fields], np.int64)
+
+
+def upsert_rows(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    updated: Iterable[str],
+) -> None:
+    """Insert each row or, if its primary key is taken, set only the `updated` columns."""
+    quote = connection.ops.quote_name
+    changes = ", ".join(f"{quote(name)} = EXCLUDED.{quote(name)}" for name in updated)
+    statement = (
+        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES %s "
+        f"ON CONFLICT ({quote(str(model._meta.pk.column))}) DO UPDATE SET {changes}"
+    )
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            execute_values(cursor, statement, rows, page_size=1000)
+        else:
+            cursor.executemany(statement % f"({', '.join(['%s'] * len(columns))})", rows)
 
 
 def insert_rows(

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from common.batches import batches
+from common.batches import batches, read_ahead
 from common.refusal import Refusal
 from common.uploads import stored_path
 from corpus.formats.checks import checked_records, printable
@@ -19,7 +19,7 @@ from corpus.storing import Arrival, store_batch
 from jobs.claims import Claim
 
 # Small enough that a tagger's save never waits long for SQLite's one writer.
-BATCH_SIZE = 500
+BATCH_SIZE = 1000
 POSITION = ("records_read", "records_checksum", "records_taken")
 NO_ROWS = "No exam could be read: the table has a header and no rows."
 
@@ -37,11 +37,15 @@ def read_into_dataset(claim: Claim, source: Import) -> None:
             source.save(update_fields=POSITION)
         size, remaining = _open(source)
 
-    for batch in batches(remaining, BATCH_SIZE):
+    split = (
+        r if isinstance(r, Rejected) else Arrival(r, split_report(r.report)) for r in remaining
+    )
+    for batch in read_ahead(batches(split, BATCH_SIZE)):
         claim.progress("Reading exams", min(1, source.records_read / size))
-        source.records_checksum = _checksum(batch, source.records_checksum)
-        records = [record for record in batch if isinstance(record, ExamRecord)]
-        arrivals, bad_images = _prepare(claim, source, records)
+        records = (each.record if isinstance(each, Arrival) else each for each in batch)
+        source.records_checksum = _checksum(records, source.records_checksum)
+        arrivals = [each for each in batch if isinstance(each, Arrival)]
+        arrivals, bad_images = _with_images(claim, source, arrivals)
         with claim.writing():
             conflicts = store_batch(source, arrivals)
             rejected = [r for r in batch if isinstance(r, Rejected)] + conflicts + bad_images
@@ -70,13 +74,11 @@ def _checksum(records: Iterable[ExamRecord | Rejected], so_far: int) -> int:
     return so_far
 
 
-def _prepare(
-    claim: Claim, source: Import, records: list[ExamRecord]
+def _with_images(
+    claim: Claim, source: Import, arrivals: list[Arrival]
 ) -> tuple[list[Arrival], list[Rejected]]:
-    arrivals = [Arrival(record, split_report(record.report)) for record in records]
-    stored = Image.objects.filter(
-        exam__dataset=source.dataset, exam__source_id__in=[r.exam_id for r in records if r.images]
-    )
+    ids = [arrival.record.exam_id for arrival in arrivals if arrival.record.images]
+    stored = Image.objects.filter(exam__dataset=source.dataset, exam__source_id__in=ids)
     known = set(stored.values_list("exam__source_id", "path"))
     new = [
         (arrival, image)

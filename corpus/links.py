@@ -1,16 +1,16 @@
 """Which exams contain which sentences, as one sparse matrix."""
 
-import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Case, When
 from numpy.typing import NDArray
 from scipy import sparse
 
 from accounts.models import Dataset
+from common.bulk import integer_columns
 from corpus.formats.sentences import LABELLED_SECTIONS
 from corpus.holdings import holdings_of
 from corpus.models import Occurrence, Report, Split
@@ -65,34 +65,40 @@ def places_in(ascending: Ids, ids: Ids) -> tuple[Ids, NDArray[np.bool_]]:
 
 def _query(dataset: Dataset) -> dict[str, NDArray[np.integer]]:
     # In this order, rows that an import adds meanwhile are dropped whole, never in part.
-    current = Report.objects.filter(exam__dataset=dataset, is_current=True)
-    report_ids, report_exams = _columns(current.order_by("pk").values_list("pk", "exam_id"))
-    exams = list(dataset.exams.order_by("pk").values_list("pk", "patient__split").iterator(50_000))
-    exam_ids = np.array([pk for pk, _ in exams], np.int64)
+    current = Report.objects.filter(added_by__dataset=dataset, is_current=True)
+    report_ids, report_exams = _ascending(integer_columns(current.values_list("pk", "exam_id")))
+    split = Case(*(When(patient__split=name, then=number) for number, name in enumerate(SPLITS)))
+    exam_ids, splits = _ascending(integer_columns(dataset.exams.values_list("pk", split)))
     report_rows = np.searchsorted(exam_ids, report_exams)
-    report_of_exam = np.zeros(len(exams), np.int64)
+    report_of_exam = np.zeros(len(exam_ids), np.int64)
     report_of_exam[report_rows] = report_ids
 
+    # By range, which is far quicker than a join. Other datasets' rows in it are dropped below.
     occurrences = Occurrence.objects.filter(
-        sentence__dataset=dataset, section__in=LABELLED_SECTIONS
+        report__id__range=report_ids[[0, -1]].tolist() if len(report_ids) else (0, 0),
+        section__in=LABELLED_SECTIONS,
     )
-    reports, sentences = _columns(occurrences.values_list("report_id", "sentence_id"))
+    reports, sentences = integer_columns(occurrences.values_list("report_id", "sentence_id"))
     places, is_current = places_in(report_ids, reports)
-    sentence_ids, columns = np.unique(sentences[is_current], return_inverse=True)
-    positions = report_rows[places].astype(np.int32), columns.astype(np.int32)
+    sentences = sentences[is_current]
+    occurs = np.bincount(sentences) > 0
+    sentence_ids, columns = (
+        np.flatnonzero(occurs),
+        (np.cumsum(occurs, dtype=np.int32) - 1)[sentences],
+    )
+    positions = report_rows.astype(np.int32)[places], columns
     matrix = sparse.csr_array(
-        (np.ones(len(places), bool), positions), (len(exams), len(sentence_ids))
+        (np.ones(len(places), bool), positions), (len(exam_ids), len(sentence_ids))
     )
     return {
         "exam_ids": exam_ids,
         "report_ids": report_of_exam,
-        "splits": np.array([SPLITS.index(split) for _, split in exams], np.int8),
+        "splits": splits.astype(np.int8),
         "sentence_ids": sentence_ids,
         "indices": matrix.indices,
         "indptr": matrix.indptr,
     }
 
 
-def _columns(pairs: QuerySet) -> Ids:
-    flat = np.fromiter(itertools.chain.from_iterable(pairs.iterator(50_000)), np.int64)
-    return flat.reshape(-1, 2).T
+def _ascending(columns: Ids) -> Ids:
+    return columns[:, np.argsort(columns[0], kind="stable")]

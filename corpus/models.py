@@ -137,10 +137,18 @@ class Sentence(models.Model):
 
 
 class Occurrence(models.Model):
-    """Where a sentence stands in a report."""
+    """Where a sentence stands in a report.
 
-    report = models.ForeignKey(Report, models.CASCADE, related_name="occurrences")
-    sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="occurrences")
+    The database does not check its keys, which took a quarter of an import's time. Whatever adds
+    or deletes these rows does so under `begin_change`.
+    """
+
+    report = models.ForeignKey(
+        Report, models.CASCADE, related_name="occurrences", db_constraint=False
+    )
+    sentence = models.ForeignKey(
+        Sentence, models.PROTECT, related_name="occurrences", db_constraint=False
+    )
     section = models.SmallIntegerField()
     start = models.IntegerField()
     end = models.IntegerField()

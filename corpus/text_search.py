@@ -1,5 +1,8 @@
 """Searching reports through their sentences, which are far fewer, and indexed on PostgreSQL."""
 
+from contextlib import suppress
+
+from django.db import IntegrityError, NotSupportedError, ProgrammingError, connection
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import Dataset
@@ -7,6 +10,22 @@ from corpus.models import Exam, Occurrence, Report
 
 # Up to here it is quicker to list a word's reports. Above, reading reports in order soon finds one.
 FEW = 3000
+WORTH_INDEXING = 50_000
+
+
+def index_sentences(count: int) -> None:
+    """Not by a migration: a first import is quicker without it, and a small site needs none."""
+    if connection.vendor == "postgresql" and count >= WORTH_INDEXING:
+        # Without the right to make the extension, or beside another job that does, go on without.
+        with (
+            suppress(ProgrammingError, NotSupportedError, IntegrityError),
+            connection.cursor() as cursor,
+        ):
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+            cursor.execute(
+                "CREATE INDEX IF NOT EXISTS sentence_trigrams "
+                "ON corpus_sentence USING gin (UPPER(text) gin_trgm_ops)"
+            )
 
 
 def with_words(exams: QuerySet[Exam], dataset: Dataset, words: list[str]) -> QuerySet[Exam]:

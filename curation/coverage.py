@@ -22,7 +22,7 @@ def covering_order(links: sparse.csr_array, undecided: Mask, lift: NDArray[np.fl
         gain = (left.T @ (1 / missing.astype(np.float32) ** 2)) * lift[columns]
         # Exact at the head of the queue. Further down, where it will be ranked again before
         # anyone gets there, longer and longer strides keep the time near-linear.
-        stride = max(1, ranked // 25, len(columns) // 5000)
+        stride = max(1, ranked // (25 if ranked < 2000 else 4), len(columns) // 5000)
         best = np.argsort(-gain, kind="stable")[:stride]
         order.append(columns[best])
         ranked += len(best)

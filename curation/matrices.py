@@ -34,23 +34,21 @@ class VerdictArrays:
 def verdict_arrays(
     verdicts: Mapping[int, Verdict], sentence_ids: Ids, keys: list[str]
 ) -> VerdictArrays:
-    count, column = len(sentence_ids), {key: number for number, key in enumerate(keys)}
-    places, found = places_in(sentence_ids, np.fromiter(verdicts, np.int64))
-    listed = [
-        verdict for verdict, kept in zip(verdicts.values(), found.tolist(), strict=True) if kept
-    ]
-    arrays = VerdictArrays(
-        np.zeros(count, np.int8),
-        np.zeros(count, np.int8),
-        np.zeros(count, np.int64),
-        np.zeros((count, len(keys)), np.int8),
-    )
-    arrays.kinds[places] = [KINDS.index(v.decision.kind) if v.decision else 0 for v in listed]
-    arrays.sources[places] = [SOURCES.index(verdict.source) for verdict in listed]
-    arrays.decided_by[places] = [verdict.by for verdict in listed]
-    for place, verdict in zip(places.tolist(), listed, strict=True):
+    # Many sentences share one verdict object, which is then spelled out once. Row 0 is none.
+    distinct = {id(verdict): verdict for verdict in verdicts.values()}
+    table, column = [Verdict(None, ""), *distinct.values()], {key: n for n, key in enumerate(keys)}
+    says = np.zeros((len(table), len(keys)), np.int8)
+    for row, verdict in enumerate(table):
         for key, certainty in verdict.decision.findings.items() if verdict.decision else ():
-            arrays.says[place, column[key]] = (
-                SAYS_PRESENT if certainty == PRESENT else SAYS_UNCERTAIN
-            )
-    return arrays
+            says[row, column[key]] = SAYS_PRESENT if certainty == PRESENT else SAYS_UNCERTAIN
+    row_of = {identity: row for row, identity in enumerate(distinct, 1)}
+    own_rows = np.fromiter(map(row_of.get, map(id, verdicts.values())), np.int64)
+    places, found = places_in(sentence_ids, np.fromiter(verdicts, np.int64))
+    rows = np.zeros(len(sentence_ids), np.int64)
+    rows[places] = own_rows[found]
+    return VerdictArrays(
+        np.array([KINDS.index(v.decision.kind) if v.decision else 0 for v in table], np.int8)[rows],
+        np.array([SOURCES.index(verdict.source) for verdict in table], np.int8)[rows],
+        np.array([verdict.by for verdict in table], np.int64)[rows],
+        says[rows],
+    )

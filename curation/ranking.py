@@ -9,7 +9,8 @@ from scipy import sparse
 
 from accounts.models import Dataset
 from common.batches import batches
-from corpus.links import Links, places_in
+from common.bulk import integer_columns
+from corpus.links import Ids, Links, places_in
 from curation import coverage
 from curation.language.decisions import Kind
 from curation.matrices import VerdictArrays, verdict_arrays
@@ -17,7 +18,7 @@ from curation.models import Rule, Source, Standing
 from curation.ontology import Ontology
 from curation.standings import save_standings
 from curation.suggesting import BATCH_SIZE
-from curation.verdicts import Verdict, find_verdicts, matches_by_sentence, rules_decide
+from curation.verdicts import Verdict, find_verdicts, rules_decide, sentences_by_matches
 from jobs.claims import Claim
 
 GOAL = 0.9
@@ -41,28 +42,21 @@ def rank_queue(
     reports = links.matrix.sum(axis=0)
     ranks = np.zeros(len(reports), np.int64)
     ranks[order] = np.minimum(np.arange(1, len(order) + 1), RANKED)
-    _store(
-        claim,
-        dict(
-            zip(
-                links.sentence_ids.tolist(),
-                zip(reports.tolist(), ranks.tolist(), strict=True),
-                strict=True,
-            )
-        ),
-    )
+    _store(claim, links.sentence_ids, np.stack([reports, ranks]))
     return _coverage_figures(coverable, arrays, order, reports, int(has_sentences.sum()))
 
 
-def _store(claim: Claim, wanted: dict[int, tuple[int, int]]) -> None:
-    stored = claim.dataset.standings.order_by("pk").values_list("pk", "reports", "rank")
-    changed = [
-        pk for pk, *values in stored.iterator(50_000) if wanted.get(pk, (0, 0)) != tuple(values)
-    ]
-    for batch in batches(changed, BATCH_SIZE):
-        standings = [Standing(sentence_id=pk, dataset=claim.dataset) for pk in batch]
-        for standing in standings:
-            standing.reports, standing.rank = wanted.get(standing.pk, (0, 0))
+def _store(claim: Claim, sentence_ids: Ids, counts_and_ranks: Ids) -> None:
+    stored = integer_columns(claim.dataset.standings.values_list("pk", "reports", "rank"))
+    stored = stored[:, np.argsort(stored[0])]
+    wanted = np.zeros_like(stored)  # for a sentence that no current report has
+    places, found = places_in(sentence_ids, stored[0])
+    wanted[0], wanted[1:, found] = stored[0], counts_and_ranks[:, places]
+    for batch in batches(wanted.T[(wanted != stored).any(axis=0)].tolist(), BATCH_SIZE):
+        standings = [
+            Standing(sentence_id=pk, dataset_id=claim.dataset.pk, reports=reports, rank=rank)
+            for pk, reports, rank in batch
+        ]
         with claim.writing():
             save_standings(standings, ["reports", "rank"])
 
@@ -104,21 +98,17 @@ def rule_impacts(dataset: Dataset, links: Links, verdicts: dict[int, Verdict]) -
     approved = {rule.pk for rule in rules if rule.state == Rule.State.APPROVED}
     changes: dict[int, list[int]] = defaultdict(list)
     matched: dict[int, int] = defaultdict(int)
-    for sentence, matches in matches_by_sentence(decisions, Q()):
-        is_open = sentence not in verdicts or verdicts[sentence].source == Source.RULE
+    for matches, alike in sentences_by_matches(decisions, Q()):
+        open_ones = [pk for pk in alike if pk not in verdicts or verdicts[pk].source == Source.RULE]
         for match in matches:
-            matched[match.rule] += 1
+            matched[match.rule] += len(alike)
             others = [m for m in matches if m.rule in approved and m is not match]
             with_it, without = (
                 rules_decide([*others, match], decisions),
                 rules_decide(others, decisions),
             )
-            if (
-                is_open
-                and with_it
-                and (without is None or with_it[1].findings != without[1].findings)
-            ):
-                changes[match.rule].append(sentence)
+            if with_it and (without is None or with_it[1].findings != without[1].findings):
+                changes[match.rule] += open_ones
 
     by_sentence = links.matrix.tocsc()
     for rule in rules:

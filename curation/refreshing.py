@@ -6,6 +6,7 @@ from accounts.models import Dataset, User
 from common.batches import batches
 from common.bulk import update_planner_statistics
 from corpus.links import load_links
+from corpus.text_search import index_sentences
 from curation.learning import learn_from_tags
 from curation.models import Rule, Tagging
 from curation.ontology import Ontology
@@ -44,6 +45,7 @@ def refresh_queue(claim: Claim) -> Publish:
     tags, ontology, links = dataset.tags.count(), Ontology(dataset), load_links(dataset)
     propose_first_rules(dataset, ontology)
     read_what_is_stale(claim, ontology, links.sentence_ids)
+    index_sentences(len(links.sentence_ids))
     update_planner_statistics()
     verdicts = find_verdicts(dataset, ontology)
     _copy_verdicts(claim, ontology, verdicts)
@@ -66,10 +68,11 @@ def refresh_queue(claim: Claim) -> Publish:
 
 def _copy_verdicts(claim: Claim, ontology: Ontology, verdicts: dict[int, Verdict]) -> None:
     overlap = tagging_of(claim.dataset).overlap_percent
-    stored = claim.dataset.standings.values_list("pk", *COPIED).iterator(20_000)
-    outdated = [
-        pk for pk, *copy in stored if tuple(copy) != copied_fields(pk, verdicts.get(pk), overlap)
-    ]
+    decided = claim.dataset.standings.exclude(source="").values_list("pk", *COPIED)
+    outdated = set(verdicts)
+    for pk, *copy in decided.iterator(20_000):
+        is_right = tuple(copy) == copied_fields(pk, verdicts.get(pk), overlap)
+        (outdated.discard if is_right else outdated.add)(pk)
     for batch in batches(sorted(outdated), BATCH_SIZE):
         with claim.writing():
             update_standings(claim.dataset, ontology, batch)

@@ -79,7 +79,9 @@ def worth_reviewing(dataset: Dataset) -> list[Rule]:
 
 def sample_of(rule: Rule, user: User) -> QuerySet[RuleMatch]:
     """Ordered by a hash of the text: random, and the same on every visit."""
-    matches = rule.matches.filter(sentence_is_visible(user, rule.dataset))
+    matches = rule.matches.filter(
+        sentence_is_visible(user, rule.dataset), sentence__dataset=rule.dataset
+    )
     return matches.select_related("sentence").order_by("sentence__digest")[:SAMPLE_SIZE]
 
 

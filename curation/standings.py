@@ -1,16 +1,21 @@
 """Copying verdicts to the rows that the queue and the sentence table filter."""
 
+import json
+import operator
 import zlib
 from collections.abc import Collection
 
 from django.db import transaction
 
 from accounts.models import Dataset
+from common.bulk import upsert_rows
 from curation.models import Source, Standing, Tagging
 from curation.ontology import Ontology
 from curation.verdicts import Verdict, find_verdicts
 
 COPIED = ("source", "kind", "findings", "wants_tag")
+COLUMNS = [field.attname for field in Standing._meta.concrete_fields if not field.null]
+_values = operator.attrgetter(*COLUMNS)
 
 
 def tagging_of(dataset: Dataset) -> Tagging:
@@ -42,6 +47,8 @@ def update_standings(dataset: Dataset, ontology: Ontology, sentences: Collection
 
 def save_standings(standings: list[Standing], fields: Collection[str]) -> None:
     """Insert, or update only `fields`. An upsert is far quicker than `bulk_update`."""
-    Standing.objects.bulk_create(
-        standings, update_conflicts=True, unique_fields=["sentence"], update_fields=list(fields)
-    )
+    rows = [
+        [json.dumps(value) if isinstance(value, dict | list) else value for value in _values(each)]
+        for each in standings
+    ]
+    upsert_rows(Standing, COLUMNS, rows, fields)

@@ -1,30 +1,31 @@
 """The worker's reading of sentences: suggestions and rule matches, stored for pages to use."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from common.batches import batches
+from common.bulk import insert_rows, integer_columns
 from corpus.links import Ids
 from corpus.models import Sentence
 from curation.language.patterns import RuleMatcher
 from curation.language.suggester import Reading, Suggester
-from curation.models import Rule, RuleMatch, Standing
+from curation.models import Rule, RuleMatch, Standing, Tagging
 from curation.ontology import Ontology
-from curation.standings import save_standings
+from curation.standings import save_standings, tagging_of
 from jobs.claims import Claim
 
 BATCH_SIZE = 500
+MATCH_COLUMNS = ("rule_id", "sentence_id", "hedged", "concerns", "settles", "marks")
 SUGGESTION_FIELDS = ("suggested_kind", "suggested_findings", "is_learned", "evidence", "sureness")
 
 
 def read_what_is_stale(claim: Claim, ontology: Ontology, sentence_ids: Ids) -> None:
     """Bring suggestions and matches up to date with the sentences, the lexicon and the rules."""
     dataset, version = claim.dataset, ontology.lexicon_version
-    current = dataset.standings.filter(read_with=version).values_list("pk", flat=True)
-    unread = set(
-        np.setdiff1d(sentence_ids, np.fromiter(current.iterator(50_000), np.int64)).tolist()
-    )
+    current = dataset.standings.filter(read_with=version).values_list("pk")
+    unread = set(np.setdiff1d(sentence_ids, integer_columns(current)[0], True).tolist())
     rules = list(dataset.rules.exclude(state=Rule.State.REVOKED))
     unmatched = [rule for rule in rules if rule.matched_with != version]
     if not unread and not unmatched:
@@ -59,13 +60,13 @@ def _read(
         claim.progress("Reading sentences", number * BATCH_SIZE / len(sentence_ids))
         readings = {pk: suggester.read(text) for pk, text in batch}
         matches = [
-            RuleMatch(
-                rule_id=int(match.rule),
-                sentence_id=pk,
-                hedged=match.hedged,
-                concerns=match.concerns,
-                settles=match.settles,
-                marks=match.marks,
+            (
+                int(match.rule),
+                pk,
+                match.hedged,
+                match.concerns,
+                match.settles,
+                json.dumps(match.marks),
             )
             for pk, reading in readings.items()
             for match in matcher.matches(reading)
@@ -74,9 +75,11 @@ def _read(
             [_standing(claim, pk, r, version) for pk, r in readings.items()] if version else []
         )
         with claim.writing():
+            # Two jobs that read the same sentences take turns.
+            Tagging.objects.select_for_update(no_key=True).get(pk=tagging_of(claim.dataset).pk)
             save_standings(standings, [*SUGGESTION_FIELDS, "read_with", "unexplained", "family"])
             RuleMatch.objects.filter(rule__in=rules, sentence__in=readings).delete()
-            RuleMatch.objects.bulk_create(matches, ignore_conflicts=True)
+            insert_rows(RuleMatch, MATCH_COLUMNS, matches)
 
 
 def _standing(claim: Claim, sentence_id: int, reading: Reading, version: str) -> Standing:

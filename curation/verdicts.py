@@ -3,12 +3,16 @@
 import functools
 import itertools
 import operator
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from django.db.models import Q
+import numpy as np
+from django.db import connection
+from django.db.models import Aggregate, Q, TextField
 
 from accounts.models import Dataset
+from common.bulk import integer_columns
 from curation.language.decisions import UNCERTAIN, Decision, Kind, note_finding
 from curation.models import Rule, RuleMatch, Source
 from curation.ontology import Ontology
@@ -32,7 +36,6 @@ class Opinion(NamedTuple):
 
 
 class Matched(NamedTuple):
-    sentence: int
     rule: int
     hedged: bool
     concerns: int
@@ -49,21 +52,31 @@ def find_verdicts(
     chosen = Q() if sentences is None else Q(sentence__in=sentences)
     verdicts: dict[int, Verdict] = {}
     if trust_suggestions:
-        suggested = dataset.standings.filter(chosen).exclude(suggested_kind="")
-        rows = suggested.values_list("sentence", "suggested_kind", "suggested_findings")
-        for sentence, kind, findings in rows.iterator(20_000):
-            verdicts[sentence] = Verdict(
-                ontology.resolve(Decision(kind, findings)), Source.SUGGESTION
-            )
+        for decision, alike in _sentences_by_suggestion(dataset, chosen):
+            verdicts |= dict.fromkeys(alike, Verdict(ontology.resolve(decision), Source.SUGGESTION))
 
     rules = {rule.pk: rule.decision for rule in dataset.rules.filter(state=Rule.State.APPROVED)}
-    for sentence, matches in matches_by_sentence(rules, chosen):
+    for matches, alike in sentences_by_matches(rules, chosen):
         if decided := rules_decide(matches, rules):
-            verdicts[sentence] = Verdict(ontology.resolve(decided[1]), Source.RULE, decided[0])
+            verdict = Verdict(ontology.resolve(decided[1]), Source.RULE, decided[0])
+            verdicts |= dict.fromkeys(alike, verdict)
 
     for sentence, opinions in standing_opinions(dataset, ontology, chosen):
         verdicts[sentence] = _people_decide(opinions)
     return verdicts
+
+
+def _sentences_by_suggestion(dataset: Dataset, chosen: Q) -> Iterator[tuple[Decision, list[int]]]:
+    """A million sentences have a few thousand suggestions, so the database groups them."""
+    joined = "string_agg(%(expressions)s::text, ' ')"
+    if connection.vendor == "sqlite":
+        joined = "group_concat(%(expressions)s, ' ')"
+    ids = Aggregate("pk", template=joined, output_field=TextField())
+    suggested = dataset.standings.filter(chosen).exclude(suggested_kind="")
+    for kind, findings, own in suggested.values_list(
+        "suggested_kind", "suggested_findings"
+    ).annotate(ids=ids):
+        yield Decision(kind, findings), list(map(int, own.split()))
 
 
 def standing_opinions(
@@ -100,11 +113,22 @@ def _people_decide(opinions: list[Opinion]) -> Verdict:
     return Verdict(None, Source.DISPUTE, 0, taggers)
 
 
-def matches_by_sentence(rules: Iterable[int], chosen: Q) -> Iterator[tuple[int, list[Matched]]]:
-    matches = RuleMatch.objects.filter(chosen, rule__in=list(rules)).order_by("sentence", "rule")
-    rows = itertools.starmap(Matched, matches.values_list(*Matched._fields).iterator(20_000))
-    for sentence, own in itertools.groupby(rows, operator.attrgetter("sentence")):
-        yield sentence, list(own)
+def sentences_by_matches(
+    rules: Iterable[int], chosen: Q
+) -> Iterator[tuple[list[Matched], list[int]]]:
+    """Each combination of matches that occurs, with its sentences, to be decided only once."""
+    matches = RuleMatch.objects.filter(chosen, rule__in=list(rules))
+    columns = integer_columns(matches.values_list("sentence", *Matched._fields))
+    rows = np.ascontiguousarray(columns[:, np.lexsort(columns[1::-1])].T)
+    starts = np.flatnonzero(np.diff(rows[:, 0], prepend=-1))
+    packed, row_bytes = rows[:, 1:].tobytes(), 8 * len(Matched._fields)
+    bounds = itertools.pairwise([*(starts * row_bytes).tolist(), len(packed)])
+    alike = defaultdict(list)
+    for sentence, (start, end) in zip(rows[starts, 0].tolist(), bounds, strict=True):
+        alike[packed[start:end]].append(sentence)
+    for combination, sentences in alike.items():
+        own = np.frombuffer(combination, np.int64).reshape(-1, len(Matched._fields)).tolist()
+        yield [Matched(*match) for match in own], sentences
 
 
 def rules_decide(

@@ -25,15 +25,16 @@ QUICK = Recipe(
 )
 SMALL_DATA = replace(
     QUICK,
-    views="frontal",
     encoder="resnet18.a1_in1k",
     weights="pretrained",
+    frozen_stages=3,
     image_size=176,
     crop_size=160,
     stretch=0.08,
     rotation=8,
-    epochs=10,
-    epoch_batches=70,
+    batch_size=16,
+    epochs=4,
+    epoch_batches=140,
     learning_rate=0.002,
 )
 TEXTRAY = Recipe(

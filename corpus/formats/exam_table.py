@@ -92,8 +92,8 @@ def read_exam_table(path: Path, options: ReadOptions) -> Source:
 
 def _date_order(table: Table) -> str:
     dated = [field for field in ("date", "birth_date") if field in table.columns]
-    rows = table if dated else ()
-    return cells.date_order_of((table.where(row), row.cells[f]) for row in rows for f in dated)
+    found = (each for field in dated for each in table.column(field))
+    return cells.date_order_of((f"{table.path.name}, line {line}", cell) for line, cell in found)
 
 
 class RowReader:

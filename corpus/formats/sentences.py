@@ -1,6 +1,7 @@
 """Cutting a report into sections and sentences."""
 
 import enum
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -52,6 +53,9 @@ HEADERS = {
 }
 _NAMES = "|".join(f"(?P<{section.name}>{names})" for section, names in HEADERS.items())
 HEADER = re.compile(rf"\b(?:{_NAMES})[ \t]*(?::|$)", re.IGNORECASE | re.MULTILINE)
+# Trying every name at every word would take half of the splitter's time.
+HEADER_END = re.compile(r":|$(?<!\.)", re.MULTILINE)
+LONGEST_HEADER = 45
 ANATOMY_HEADER = re.compile(
     r"^[ \t]*(?:lungs?|heart|mediastinum|pleura|bones|chest)[ \t]*:", re.IGNORECASE | re.MULTILINE
 )
@@ -72,8 +76,7 @@ ABBREVIATION = re.compile(
 UNIT = re.compile(r"(?:\d|\b)(?:cm|mm|ml|cc|yr|y\.o|etc)$", re.IGNORECASE)
 DOTTED = re.compile(r"\b(?:e\.g|i\.e|[ap]\.m|m\.d|y\.o|p\.a|a\.p)\b", re.IGNORECASE)
 LETTER = re.compile(r"[^\W\d_]")
-ENDS_IN_INITIAL = re.compile(r"\b[A-Z]\.$")
-SURNAME = re.compile(r" [\w'-]+(?:[,.\n]|$| on | at )")
+INITIAL_AND_SURNAME = re.compile(r" [A-Z]\. [\w'-]+(?:[,.\n]|$| on | at )")
 WRAPPED_LINE_LENGTH = 55
 
 
@@ -92,20 +95,26 @@ def split_report(text: str) -> list[Span]:
     for section, start, end in _without_letterhead(text, list(_sections(text))):
         in_signature = False
         for first, last in _pieces(text, start, end):
-            piece = text[first:last]
-            body = piece.lstrip(" \t\n.,;:")
-            if mark := LIST_MARK.match(body):
-                body = body[mark.end() :]
-            if LETTER.search(body):
-                first, body = last - len(body), body.rstrip()
-                normalised = normalise(body)
-                if in_signature or is_boilerplate(normalised):
+            if sentence := _sentence_in(text[first:last]):
+                offset, length, normalised, is_notice = sentence
+                if in_signature or is_notice:
                     # "Signed by Ann B." goes on in the next piece.
-                    in_signature = not in_signature and bool(ENDS_IN_INITIAL.search(body[-3:]))
-                    in_signature &= bool(SURNAME.match(text, last))
+                    in_signature = bool(is_notice and INITIAL_AND_SURNAME.match(text, last - 3))
                 else:
-                    spans.append(Span(section, first, first + len(body), normalised))
+                    spans.append(Span(section, first + offset, first + offset + length, normalised))
     return spans
+
+
+@functools.lru_cache(20_000)
+def _sentence_in(piece: str) -> tuple[int, int, str, bool] | None:
+    """Its offset, length and normalised form, and whether it is boilerplate."""
+    body = piece.lstrip(" \t\n.,;:")
+    if mark := LIST_MARK.match(body):
+        body = body[mark.end() :]
+    if not LETTER.search(body):
+        return None
+    normalised = normalise(body)
+    return len(piece) - len(body), len(body.rstrip()), normalised, is_boilerplate(normalised)
 
 
 def normalise(sentence: str) -> str:
@@ -125,8 +134,9 @@ def _without_letterhead(text: str, sections: list[Stretch]) -> list[Stretch]:
 
 def _sections(text: str) -> Iterator[Stretch]:
     section, start = Section.BODY, 0
-    for header in HEADER.finditer(text):
-        if _stands_alone(text, header):
+    for end in HEADER_END.finditer(text):
+        header = HEADER.search(text, max(start, end.start() - LONGEST_HEADER), end.end())
+        if header and header.end() >= end.start() and _stands_alone(text, header):
             yield from _end_preamble(text, section, start, header.start(), is_last=False)
             section, start = Section[header.lastgroup or ""], header.end()
     yield from _end_preamble(text, section, start, len(text), is_last=True)

@@ -67,6 +67,13 @@ class Table:
                 found = {field: cells[index] for field, index in self.columns.items()}
                 yield Row(number, blank | found, "", cells)
 
+    def column(self, field: str) -> Iterator[tuple[int, str]]:
+        """Each line's number and cell, several times quicker than whole rows."""
+        index = self.columns[field]
+        return (
+            (n, cells[index].strip()) for n, cells, _ in self._grid.lines() if index < len(cells)
+        )
+
     def count_rows(self) -> int:
         return sum(any(line.cells) for line in self._grid.lines())
 

@@ -53,6 +53,6 @@ def sentence_page(request: DatasetRequest, sentence_id: int) -> HttpResponse:
             for tag in sentence.tags.select_related("user").reverse()
         ],
         "rules": dataset.rules.filter(matches__sentence=sentence).exclude(state=Rule.State.REVOKED),
-        "exams": places.values_list("report__exam", "report__exam__source_id").distinct()[:20],
+        "exams": dict(places.values_list("report__exam", "report__exam__source_id")[:20]).items(),
     }
     return render(request, "curation/sentence.html", context)

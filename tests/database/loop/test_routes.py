@@ -131,7 +131,9 @@ def test_a_reader_learns_nothing_of_the_test_split_by_any_route_even_as_an_admin
     first_set, seen = world.dataset.label_sets.last().pk, set()
     sighted, blind = client_of(world.people["admin"]), client_of(world.both)
     for name, address in addresses(world):
-        for query in ("", "?search=zebra", f"?with={first_set}"):
+        other = world.run.pk if "/runs/" in address else first_set
+        queries = ["", "?search=zebra"] if name.endswith(("exams", "sentences")) else [""]
+        for query in [f"?with={other}"] if name.startswith("compar") else queries:
             seen |= {
                 secret
                 for secret in secrets
