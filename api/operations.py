@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, QueryDict
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -19,7 +19,7 @@ from rest_framework.views import APIView
 from accounts.access import enter
 from accounts.models import Dataset, Role, User
 from api.errors import ErrorSerializer
-from api.parsing import LimitedJson
+from api.parsing import LimitedForm, LimitedJson
 from corpus.embargoes import require_visible, withheld_splits
 from corpus.models import Split
 
@@ -103,7 +103,7 @@ def operation(
 
 
 class Resource(APIView):
-    parser_classes = (LimitedJson, MultiPartParser)
+    parser_classes = (LimitedJson, LimitedForm, MultiPartParser)
     metadata_class = None
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
@@ -117,6 +117,15 @@ def resource(**methods: Callable[..., HttpResponseBase]) -> Callable[..., HttpRe
 
 
 def _validated(shape: Shape, data: Any) -> dict[str, Any]:
+    if isinstance(data, QueryDict):
+        # As it is, an absent true-by-default option would count as an unticked box.
+        fields = shape().fields
+        many = {name for name, field in fields.items() if isinstance(field, serializers.ListField)}
+        data = {
+            n: own if n in many else own[-1]
+            for n, own in data.lists()
+            if n in many or own[-1] != ""
+        }
     serializer = shape(data=data)
     serializer.is_valid(raise_exception=True)
     # A misspelt option must not quietly give the default.

@@ -17,6 +17,7 @@ from jobs.models import Job, Queue
 from ml.presets import PRESETS
 from training import runs
 from training.comparison import compare_runs
+from training.heat_maps import heat_map_job
 from training.model_cards import model_download
 from training.models import Run
 from training.new_exams import request_scores
@@ -120,6 +121,16 @@ def score_exams(call: Call, run_id: int) -> Job:
     """Anything that an import takes. The job's result holds the `predictions`."""
     call.require_every_split()
     return request_scores(finished_run(call, run_id), call.user, given_path(call))
+
+
+@operation(Role.ADMIN, returns=JobSerializer, status=202)
+def draw_heat_maps(call: Call, run_id: int, exam_id: int) -> Job:
+    """The job's result holds each finding's probability, and a map for each view."""
+    call.require_every_split()
+    exam = get_object_or_404(call.dataset.exams, pk=exam_id)
+    if (job := heat_map_job(finished_run(call, run_id), exam, call.user)) is None:
+        raise Refusal("This exam has no frontal image.")
+    return job
 
 
 def finished_run(call: Call, run_id: int) -> Run:

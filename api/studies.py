@@ -15,7 +15,9 @@ from corpus.embargoes import require_visible
 from curation.models import Hit
 from curation.ontology import Ontology
 from curation.searches import check_hits
+from jobs.models import Job
 from review import references, studies, tables
+from review.analysis import request_file_analysis
 from review.blinding import disclose, disclose_results
 from review.grading import cases_done
 from review.models import Assignment, Question, Study
@@ -106,6 +108,22 @@ class ResultsSerializer(serializers.Serializer):
 
 class ReferenceSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=200, help_text="Columns: case, finding, truth.")
+
+
+class DisputesSerializer(serializers.Serializer):
+    disputes = serializers.ListField(child=serializers.DictField())
+
+
+class SettledSerializer(serializers.Serializer):
+    present = serializers.ListField(child=Id(), help_text="Ids of disputes.")
+    absent = serializers.ListField(child=Id())
+
+
+class GradeFileSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=200, help_text="As `agreement` or `mrmc` takes it.")
+    analysis = serializers.ChoiceField(["agreement", "delong", "jackknife"], default="agreement")
+    model = serializers.CharField(max_length=150, default="")
+    report = serializers.CharField(max_length=150, default="")
 
 
 class PostHocSerializer(serializers.Serializer):
@@ -217,6 +235,34 @@ def compare_post_hoc(call: Call, study_id: int) -> Study:
     """Set another run against a closed study's readers."""
     studies.compare_run(_closed(call, study_id), call.user, finished_run(call, call.body["run"]))
     return _study(call, study_id)
+
+
+@operation(Role.ADMIN, returns=DisputesSerializer)
+def list_disputes(call: Call, study_id: int) -> Any:
+    """The cases and findings on which a closed study's readers were not unanimous."""
+    disputes = [
+        {"id": opinion.pk, "exam": opinion.case.exam_id, "finding": opinion.question.name}
+        | {"answers": {str(grade.assignment.user): grade.answer for grade in grades}}
+        for opinion, grades, unanimous in references.readers_answers(_closed(call, study_id))
+        if unanimous is None
+    ]
+    return {"disputes": disputes}
+
+
+@operation(Role.ADMIN, body=SettledSerializer, returns=StudySerializer, status=202)
+def settle_disputes(call: Call, study_id: int) -> Study:
+    """Makes a reference standard of these and the unanimous answers."""
+    if set(call.body["present"]) & set(call.body["absent"]):
+        raise Refusal("A dispute cannot be both present and absent.")
+    settled = dict.fromkeys(call.body["present"], True) | dict.fromkeys(call.body["absent"], False)
+    references.adjudicate(_closed(call, study_id), call.user, settled)
+    return _study(call, study_id)
+
+
+@operation(Role.ADMIN, body=GradeFileSerializer, returns=JobSerializer, status=202)
+def analyse_grade_file(call: Call) -> Job:
+    """For grades that were collected elsewhere. The job's result holds the tables."""
+    return request_file_analysis(call.dataset, call.user, **call.body)
 
 
 def _save_draft(call: Call, study: Study) -> Study:

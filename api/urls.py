@@ -75,6 +75,7 @@ in_dataset = [
     route(RUN, "run", get=runs.get_run),
     route(f"{RUN}model.zip", "model", get=runs.download_run),
     route(f"{RUN}comparisons/<int:other_id>/", "comparison", get=runs.compare_with_run),
+    route(f"{RUN}exams/<int:exam_id>/heat-maps/", "heat-maps", post=runs.draw_heat_maps),
     route(f"{RUN}predictions/", "predictions", post=runs.score_exams),
 
     route("studies/", "studies", get=studies.list_studies, post=studies.draft_study),
@@ -89,7 +90,9 @@ in_dataset = [
     route(f"{STUDY}results/", "results", get=studies.get_results),
     route(f"{STUDY}grades.csv", "grades", get=studies.export_grades),
     route(f"{STUDY}reference/", "reference", post=studies.upload_reference),
+    route(f"{STUDY}disputes/", "disputes", get=studies.list_disputes, post=studies.settle_disputes),
     route(f"{STUDY}post-hoc-runs/", "post-hoc", post=studies.compare_post_hoc),
+    route("grade-files/", "grade-files", post=studies.analyse_grade_file),
 
     route("reading/", "assignments", get=reading.list_assignments),
     route(READING, "worklist", get=reading.get_worklist),

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-COMMON = """The lungs are clear|No pleural effusion|Heart size is normal|No pneumothorax|The mediastinum \
-is unremarkable|No acute cardiopulmonary abnormality|No focal consolidation|The heart is enlarged|\
-Degenerative changes of the spine|The aorta is tortuous""".split("|")
 # fmt: off
+COMMON = ["The lungs are clear", "No pleural effusion", "Heart size is normal", "No pneumothorax",
+          "The mediastinum is unremarkable", "No acute cardiopulmonary abnormality",
+          "No focal consolidation", "The heart is enlarged", "Degenerative changes of the spine"]
 PARTS = [
     ["There is", "No", "Possible", "Again seen is", "Suspected", "No evidence of", "New", "Stable"],
     ["", "mild", "moderate", "small", "large", "subtle", "patchy", "minimal", "focal", "extensive"],

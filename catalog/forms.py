@@ -89,6 +89,8 @@ class ReadingForm(forms.Form):
             exam["has_labels"] for exam in preview.get("exams", [])
         )
         self._earlier_columns = source.options.get("columns", {})
+        if not self._header:
+            self.fields["date_order"].widget = forms.HiddenInput()
         for name in () if self._has_labels else ("blank", "uncertain", "cohort"):
             self.fields[name].widget = forms.HiddenInput()
 

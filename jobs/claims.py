@@ -7,13 +7,13 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
-from jobs.models import Job, LogLine
+from jobs.models import SILENCE_LIMIT, Job, LogLine
 
-HEARTBEAT_SECONDS = 3
+HEARTBEAT_SECONDS = SILENCE_LIMIT.total_seconds() / 10
 PROGRESS_SECONDS = 0.5
 ORPHANED = "The job before it did not finish."
 
@@ -87,6 +87,11 @@ class Claim:
     def writing(self) -> Iterator[None]:
         """A transaction that holds the job's row, so the claim cannot be lost inside it."""
         with transaction.atomic():
+            if connection.vendor == "postgresql":
+                # Or a worker that freezes here would keep the row from the sweeper for good.
+                limit = int(2000 * SILENCE_LIMIT.total_seconds())
+                with connection.cursor() as cursor:
+                    cursor.execute(f"SET LOCAL idle_in_transaction_session_timeout = {limit}")
             self.update()
             yield
 
@@ -111,7 +116,7 @@ class Claim:
                 self.update()
             except ClaimLost:
                 break
-            except DatabaseError:
+            except Error:
                 logger.warning("Job %s could not write its heartbeat", self.job.pk)
                 connection.close()
         connection.close()

@@ -1,12 +1,13 @@
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.models import Dataset, User
 
-SILENCE_LIMIT = timedelta(seconds=30)
+SILENCE_LIMIT = timedelta(seconds=settings.READROOM_SILENCE_SECONDS)
 
 
 class Queue(models.TextChoices):

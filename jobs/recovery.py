@@ -10,7 +10,7 @@ from jobs.models import SILENCE_LIMIT, Job, LogLine
 MAX_ATTEMPTS = 3
 GAVE_UP = (
     f"The worker stopped {MAX_ATTEMPTS} times while running this job. "
-    "It may be running out of memory, or losing the database."
+    "It may be running out of memory, or the database may be away or on a full disk."
 )
 
 
@@ -20,6 +20,8 @@ def sweep() -> None:
     for job in silent:
         row = silent.filter(pk=job.pk, claim=job.claim)
         with transaction.atomic():
+            if not row.select_for_update(no_key=True, skip_locked=True).exists():
+                continue  # Its worker is in the middle of a write.
             if job.attempts >= MAX_ATTEMPTS:
                 row.update(state=Job.State.FAILED, claim=None, error=GAVE_UP, finished_at=Now())
             elif row.update(state=Job.State.QUEUED, claim=None, sent_at=Now()):

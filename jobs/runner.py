@@ -3,9 +3,11 @@
 import contextlib
 import errno
 import logging
+import shutil
 import traceback
 
-from django.db import InterfaceError, OperationalError
+from django.conf import settings
+from django.db import InterfaceError, InternalError, OperationalError
 from django.db.models.functions import Now
 
 from common.refusal import Refusal
@@ -13,6 +15,7 @@ from jobs.claims import Claim, ClaimLost, cancel_orphans
 from jobs.models import Job
 from jobs.registry import KINDS
 
+NEARLY_FULL_BYTES = 2**20
 logger = logging.getLogger(__name__)
 
 
@@ -27,7 +30,7 @@ def run_claimed(claim: Claim) -> None:
                 )
         except ClaimLost:
             raise
-        except (OperationalError, InterfaceError) as error:
+        except (OperationalError, InterfaceError, InternalError) as error:
             # The database is away or busy. Without heartbeats the sweeper starts the job again.
             logger.error("Job %s lost the database: %s", claim.job.pk, type(error).__name__)
         except Exception as error:
@@ -36,10 +39,12 @@ def run_claimed(claim: Claim) -> None:
 
 
 def _cause(claim: Claim, error: Exception) -> str:
+    # Libraries report a full disk in many ways, and some have deleted their file by then.
+    is_full = shutil.disk_usage(settings.READROOM_HOME).free < NEARLY_FULL_BYTES
+    if is_full or (isinstance(error, OSError) and error.errno == errno.ENOSPC):
+        return "The disk is full. Free some space under READROOM_HOME, then retry."
     if isinstance(error, Refusal):
         return str(error)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return "The disk is full. Free some space under READROOM_HOME, then retry."
     # The frames without the message, which may quote a report or an identifier.
     claim.log("".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
     return f"Unexpected {type(error).__name__}. The job's log shows where."

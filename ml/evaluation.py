@@ -53,7 +53,7 @@ def describe_finding(scores: Floats, truth: Truth) -> dict[str, Any]:
             equal_accuracy=float(np.interp(1, false_rate + true_rate, true_rate)),
             average_precision=float(sklearn_metrics.average_precision_score(truth, scores)),
             roc=_thinned(false_rate, true_rate),
-            precision_recall=_thinned(recall, precision),
+            precision_recall=_thinned(recall[:-1], precision[:-1]),
         )
     return result
 

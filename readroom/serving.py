@@ -39,7 +39,12 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def serve(listener: socket.socket, say: Callable[[str], None], invite: Sequence[User] = ()) -> None:
+def serve(
+    listener: socket.socket,
+    say: Callable[[str], None],
+    invite: Sequence[User] = (),
+    web_only: bool = False,
+) -> None:
     host, port = listener.getsockname()[:2]
     name = f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
@@ -61,4 +66,7 @@ def serve(listener: socket.socket, say: Callable[[str], None], invite: Sequence[
     for user in invite:
         lines.append(f"Read cases as {user}, in a private window:\n  {issue_link(user, url)}")
     say("\n".join(lines))
-    supervise(SLOTS, stop)
+    if web_only:
+        stop.wait()
+    else:
+        supervise(SLOTS, stop)

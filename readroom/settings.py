@@ -15,6 +15,7 @@ READROOM_IMPORT_DIR = Path(
     os.environ.get("READROOM_IMPORT_DIR") or READROOM_HOME / "import"
 ).resolve()
 READROOM_URL = os.environ.get("READROOM_URL", "").rstrip("/")
+READROOM_SILENCE_SECONDS = int(os.environ.get("READROOM_SILENCE_SECONDS") or 30)
 READROOM_PSEUDONYM_KEY = stored_key(READROOM_HOME / "pseudonym.key")
 SECRET_KEY = stored_key(READROOM_HOME / "secret.key")
 
@@ -117,9 +118,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_FILE = None if os.environ.get("REDIS_URL") else READROOM_HOME / "broker.sqlite3"
 CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 # Sending happens inside requests, so a broker that is down must fail fast. The sweeper resends.
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {} if BROKER_FILE else {"socket_connect_timeout": 1, "max_retries": 0}
-)
+_REDIS = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+# A message that a dead worker had fetched comes back after this. One too many does no harm.
+_REDIS["visibility_timeout"] = READROOM_SILENCE_SECONDS
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if BROKER_FILE else _REDIS
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

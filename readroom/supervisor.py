@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import os
 import signal
 import socket
@@ -9,21 +10,31 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Collection
 from pathlib import Path
 
 from django.conf import settings
+from django.core.management import CommandParser
 from django.db import connection
 from django.db.models.functions import Now
 
 from jobs.models import Queue, Worker
 from jobs.recovery import sweep
 from readroom.celery import app
+from readroom.tidying import tidy
 from training.child import gpu_names
 
 SLOTS = {Queue.GPU.value: 1, Queue.CPU.value: 2}
-ROUND_SECONDS = 3
+ROUND_SECONDS = settings.READROOM_SILENCE_SECONDS / 10
+TIDY_SECONDS = 3600
 logger = logging.getLogger(__name__)
+
+
+def add_alive_argument(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--alive-file", type=Path, help="touched every few seconds, for a health check"
+    )
 
 
 def stop_on_signals() -> threading.Event:
@@ -33,7 +44,11 @@ def stop_on_signals() -> threading.Event:
     return stop
 
 
-def supervise(queues: Collection[str], stop: threading.Event) -> None:
+def supervise(
+    queues: Collection[str], stop: threading.Event, alive_file: Path | None = None
+) -> None:
+    """`alive_file` is touched after every round that reached the database."""
+    tidied = -math.inf
     workers: dict[str, subprocess.Popen[bytes]] = {}
     host, gpus = socket.gethostname(), gpu_names()
     _create_broker_tables()
@@ -50,6 +65,11 @@ def supervise(queues: Collection[str], stop: threading.Event) -> None:
                     Worker.objects.update_or_create(host=host, queue=queue, defaults=alive)
                 sweep()
                 _prune_broker()
+                if time.monotonic() - tidied > TIDY_SECONDS:
+                    tidied = time.monotonic()
+                    tidy()
+                if alive_file:
+                    alive_file.touch()
             except Exception as error:  # An outage of the database must not end the site.
                 logger.warning("The sweeper will try again after %s.", type(error).__name__)
                 connection.close()

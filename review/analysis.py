@@ -5,9 +5,14 @@ from typing import Any
 
 import numpy as np
 from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
 
+from accounts.models import Dataset, User
 from common.refusal import Refusal
+from common.uploads import keep_uploads, stored_path
 from jobs.claims import Claim
+from jobs.dispatch import create_job, send
+from jobs.models import Job
 from jobs.registry import Publish
 from ml.roc import auc, auc_interval
 from review.grading import counted_grades
@@ -15,7 +20,7 @@ from review.model_opinions import model_opinions
 from review.models import Assignment, Case, Grade, Question, Study
 from review.stats.accuracy import accuracy_row, aid_changes, roc_points
 from review.stats.agreement import Answers, agreement_row, describe_finding, pair_row
-from review.stats.grade_files import agreement_of_file, mrmc_of_file
+from review.stats.grade_files import MAX_TABLE_BYTES, agreement_of_file, mrmc_of_file
 from review.stats.mrmc import analyse_mrmc
 
 ANALYSE_FILE = "analyse-file"
@@ -165,6 +170,13 @@ def _mrmc(sheet: Sheet, readers: Sequence[Assignment]) -> dict[str, Any]:
         "mrmc": result
         | {"treatments": ["aided", "unaided"], "cases_left_out": int((~complete).sum())}
     }
+
+
+def request_file_analysis(dataset: Dataset, by: User, file: UploadedFile, **options: str) -> Job:
+    if (file.size or 0) > MAX_TABLE_BYTES:
+        raise Refusal(f"The file is over {MAX_TABLE_BYTES // 2**20} MiB, the limit.")
+    path = stored_path(keep_uploads([file]))
+    return send(create_job(ANALYSE_FILE, dataset, by, path=path, **options))
 
 
 def analyse_file(claim: Claim, path: str, analysis: str, model: str, report: str) -> Publish:

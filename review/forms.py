@@ -11,9 +11,8 @@ from corpus.formats.tables import Table
 from curation.forms import PatternField
 from jobs.models import Job
 from review.models import Study
+from review.stats.grade_files import MAX_TABLE_BYTES
 from training.models import Run
-
-MAX_TABLE_BYTES = 20 * 2**20
 
 
 class TableField(forms.FileField):

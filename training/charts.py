@@ -41,6 +41,7 @@ def finding_curves(finding: dict[str, Any]) -> HttpResponse:
         )
         for axes in (roc, calibration):
             axes.axline((0, 0), slope=1, color=GREY, linestyle=":", linewidth=1)
+        calibration.locator_params(nbins=5)
         if "roc" in finding:
             roc.plot(*finding["roc"], color=BLUE)
             precision.plot(*finding["precision_recall"], color=BLUE, drawstyle="steps-post")

@@ -1,11 +1,12 @@
-from pathlib import Path
+import json
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 
 from accounts.models import Dataset
 from common.forms import FilesField
+from corpus.images import VIEWS
 from curation.forms import CODE
 from jobs.models import Queue
 from ml.presets import PRESETS
@@ -48,10 +49,11 @@ class ScoringForm(forms.Form):
             raise forms.ValidationError("Choose either a frontal image, or files of many exams.")
 
     def files_to_score(self) -> list[UploadedFile]:
-        """One exam's images get names that say their views."""
-        named = {view: self.cleaned_data[view] for view in ("frontal", "lateral")}
-        stem = Path(named["frontal"].name).stem[:100].lstrip(".") if named["frontal"] else ""
-        for view, file in named.items():
-            if file:
-                file.name = f"{stem}-{view}.image"
-        return self.cleaned_data["upload"] or [file for file in named.values() if file]
+        """One exam's images come with a table, which says their views whatever a header does."""
+        if self.cleaned_data["upload"]:
+            return self.cleaned_data["upload"]
+        images = {view: file for view in VIEWS if (file := self.cleaned_data[view])}
+        row = {"exam_id": images["frontal"].name[:100]} | {view: view for view in images}
+        for view, file in images.items():
+            file.name = view
+        return [SimpleUploadedFile("exam.jsonl", json.dumps(row).encode()), *images.values()]

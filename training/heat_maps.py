@@ -6,6 +6,7 @@ import numpy as np
 
 from accounts.models import User
 from common.refusal import Refusal
+from corpus.images import VIEWS, first_images
 from corpus.models import Exam, Image
 from jobs.claims import Claim
 from jobs.dispatch import create_job, send
@@ -17,9 +18,13 @@ from training.scoring import score_images
 EXPLAIN = "heat-maps"
 
 
-def heat_map_job(run: Run, exam: Exam, images: list[Image], by: User) -> Job:
+def heat_map_job(run: Run, exam: Exam, by: User) -> Job | None:
+    """None without a frontal image."""
+    images = first_images(Exam.objects.filter(pk=exam.pk)).get(exam.pk, {})
+    if Image.View.FRONTAL not in images:
+        return None
     params: dict[str, Any] = {"run_id": run.pk, "exam_id": exam.pk}
-    params["image_ids"] = [image.pk for image in images]
+    params["image_ids"] = [images[view].pk for view in VIEWS if view in images]
     earlier = run.dataset.jobs.filter(kind=EXPLAIN, params__exam_id=exam.pk)
     same = next((job for job in earlier if job.params == params), None)
     return same or send(create_job(EXPLAIN, run.dataset, by, **params))

@@ -11,7 +11,6 @@ from common.forms import id_in
 from common.spreadsheets import csv_download
 from common.uploads import keep_uploads
 from corpus.embargoes import require_visible, visible_exams
-from corpus.images import VIEWS, first_images
 from corpus.models import Split
 from curation.provenance import OpenLabelSet
 from jobs.models import Job
@@ -57,17 +56,14 @@ def download_model(request: DatasetRequest, run_id: int) -> HttpResponseBase:
 @requires(Role.CURATOR)
 def heat_page(request: DatasetRequest, run_id: int, exam_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
-    exams = visible_exams(request.user, request.dataset)
-    exam = get_object_or_404(exams, pk=exam_id)
+    exam = get_object_or_404(visible_exams(request.user, request.dataset), pk=exam_id)
     audit(request.user, request.dataset, "exam viewed", exam=exam.pk)
-    images = first_images(exams.filter(pk=exam.pk)).get(exam.pk, {})
-    shown = [images[view] for view in VIEWS if view in images]
-    job = heat_map_job(run, exam, shown, request.user) if "frontal" in images else None
+    job = heat_map_job(run, exam, request.user)
     findings = job.result.get("findings", []) if job else []
     context = {
         "run": run,
         "exam": exam,
-        "images": shown,
+        "images": job and exam.images.filter(pk__in=job.params["image_ids"]).order_by("view"),
         "job": job,
         "findings": findings,
         "heat": {

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import uuid
 from collections.abc import Iterable
 from typing import Any
 
@@ -75,6 +76,7 @@ def create_run(
 
 def train_run(claim: Claim) -> Publish:
     run = Run.objects.get(job=claim.job)
+    _take_over_folder(claim, run)
     folder = run.folder
     claim.progress("Listing exams")
     # A resumed run keeps the exams that it began with.
@@ -102,6 +104,15 @@ def train_run(claim: Claim) -> Publish:
         return {"run": run.pk}
 
     return publish
+
+
+def _take_over_folder(claim: Claim, run: Run) -> None:
+    """Under a new name, since an earlier attempt's process may wake up and write to the old one."""
+    earlier, run.folder_name = run.folder.path, uuid.uuid4()
+    with claim.writing():
+        run.save(update_fields=["folder_name"])
+        if earlier.exists():
+            earlier.rename(run.folder.path)
 
 
 def _follow(claim: Claim, run: Run, event: dict[str, Any]) -> None:

@@ -25,6 +25,9 @@ def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
     training = (stored.splits == Split.TRAIN)[:, None]
     probabilities, findings = stored.probabilities, run.label_set.findings
 
+    # A rare finding is unlikely on every image, so it must also be well below its usual score.
+    usual = probabilities.mean(axis=0)
+
     def strongest(doubted: np.ndarray, present: bool) -> list[Suspect]:
         rows, columns = np.nonzero(doubted & training)
         order = np.argsort(probabilities[rows, columns] * (1 if present else -1))[:SHOWN]
@@ -39,5 +42,7 @@ def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
 
     return (
         strongest((stored.labels == 0) & (probabilities >= SURELY_PRESENT), False),
-        strongest((stored.labels == 1) & (probabilities <= SURELY_ABSENT), True),
+        strongest(
+            (stored.labels == 1) & (probabilities <= np.minimum(SURELY_ABSENT, usual / 3)), True
+        ),
     )

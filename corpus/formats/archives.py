@@ -6,6 +6,7 @@ import lzma
 import shutil
 import stat
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from corpus.formats import limits
 from corpus.formats.records import File, Rejected
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+LEFT_OUT = ".readroom-left-out.json"
 DAMAGED = (
     *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError),
     *(EOFError, RuntimeError),  # cut short; encrypted
@@ -58,20 +60,19 @@ def is_archive(path: Path) -> bool:
 
 def unpack(archive: File, folder: Path, allowance: Allowance) -> list[Rejected]:
     """Returns the members that were left out. A folder that was finished before is kept."""
-    receipt = folder.with_name(f"{folder.name}.json")
-    if receipt.exists():
-        return [Rejected(*each) for each in json.loads(receipt.read_text())]
-    folder.mkdir(parents=True, exist_ok=True)
-    members = _zip_members if archive.path.suffix.lower() == ".zip" else _tar_members
-    try:
-        causes = [(m.name, _write(m, folder)) for m in members(archive.path, allowance)]
-    except DAMAGED as error:
-        raise Refusal(f"{archive.name} cannot be unpacked: {str(error)[:200]}") from None
-    left_out = [(name, cause) for name, cause in causes if cause]
-    draft = receipt.with_suffix(".draft")
-    draft.write_text(json.dumps(left_out))
-    draft.replace(receipt)
-    return [Rejected(*each) for each in left_out]
+    if not folder.exists():
+        members = _zip_members if archive.path.suffix.lower() == ".zip" else _tar_members
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as name:
+            draft = Path(name) / "members"
+            draft.mkdir()
+            try:
+                causes = [(m.name, _write(m, draft)) for m in members(archive.path, allowance)]
+            except DAMAGED as error:
+                raise Refusal(f"{archive.name} cannot be unpacked: {str(error)[:200]}") from None
+            (draft / LEFT_OUT).write_text(json.dumps([pair for pair in causes if pair[1]]))
+            draft.rename(folder)
+    return [Rejected(*pair) for pair in json.loads((folder / LEFT_OUT).read_text())]
 
 
 def spend_on_zip(opened: zipfile.ZipFile, allowance: Allowance) -> None:
@@ -99,7 +100,7 @@ def _tar_members(path: Path, allowance: Allowance) -> Iterator[Member]:
 def _write(member: Member, folder: Path) -> str:
     """Returns why the member was not written, or nothing."""
     name = PurePosixPath(member.name.replace("\\", "/"))
-    if name.is_absolute() or ".." in name.parts or not name.parts:
+    if name.is_absolute() or ".." in name.parts or name.parts[:1] in ((), (LEFT_OUT,)):
         return "the member's path leads outside the archive"
     if len(name.parts) > limits.MAX_FOLDER_NESTING:
         return f"the member is over {limits.MAX_FOLDER_NESTING} folders deep, the limit"

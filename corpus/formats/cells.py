@@ -21,15 +21,17 @@ SPLITS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
 SPLITS |= dict.fromkeys(["validation", "validate", "valid", "val", "dev"], VALIDATION)
 UID = re.compile(r"\d+(\.\d+){2,}")
 ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-GUARDED_TEXT = re.compile(r'="(.*)"|\'([=+@-].*)')
+# Guarded against a spreadsheet in either of two ways, or written as a float.
+DRESSED_ID = re.compile(r'="(.*)"|\'([=+@-].*)|(\d+)\.0')
 
 
 def read_id(cell: str) -> str:
     if ROUNDED_NUMBER.fullmatch(cell):
         raise ValueError("a spreadsheet has rounded an id, as in 1.2E+11; export ids as text")
-    guarded = GUARDED_TEXT.fullmatch(cell)
+    if dressed := DRESSED_ID.fullmatch(cell):
+        return dressed[dressed.lastindex or 0]
     # Taken as an id, "unknown" would make one patient of many.
-    return guarded[1] or guarded[2] or "" if guarded else "" if cell.lower() in BLANKS else cell
+    return "" if cell.lower() in BLANKS else cell
 
 
 def read_uid(cell: str) -> str:

@@ -65,6 +65,8 @@ HOW_TO_MAP = "Say which column that is: in the preview, or with --column {}=NAME
 
 def read_exam_table(path: Path, options: ReadOptions) -> Source:
     table = Table(path, SPELLINGS, chosen=options.columns)
+    if not any(table.header):
+        raise Refusal(f"{path.name} is empty, or has no header.")
     fields = table.columns.keys()
     labels = LabelColumns(table, options, has_reports=bool(fields & REPORT_FIELDS))
     named = {field: table.header[index] for field, index in table.columns.items()}
@@ -85,7 +87,7 @@ def read_exam_table(path: Path, options: ReadOptions) -> Source:
     return Source(
         f"{path.name}: a table with a row per {'image' if 'image' in fields else 'exam'}",
         table.count_rows(),
-        itertools.chain.from_iterable(map(reader.read, table)),
+        itertools.chain(labels.left_out, itertools.chain.from_iterable(map(reader.read, table))),
         mapping,
     )
 
@@ -114,7 +116,11 @@ class RowReader:
             if row.problem:
                 raise ValueError(row.problem)
             exam = self._exam(item, row)
-            if not (exam.report or exam.labels or any(cell[field] for field in IMAGE_FIELDS)):
+            # A line of one cell is a footer, not an exam without findings.
+            labelled = exam.labels and sum(map(bool, row.in_order)) >= min(
+                2, len(self._table.columns)
+            )
+            if not (exam.report or labelled or any(cell[field] for field in IMAGE_FIELDS)):
                 raise ValueError("the row has neither a report nor an image")
         except ValueError as error:
             yield Rejected(item, str(error))

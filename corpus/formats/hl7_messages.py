@@ -62,8 +62,9 @@ def _messages(file: File) -> Iterator[list[str]]:
             segments[-1] += f"\n{segment}" if segment else ""
         elif segment and not segment.startswith(ENVELOPE):
             segments.append(segment)
-    if segments:
-        yield segments
+    if not segments:
+        raise Refusal("the file holds no message")
+    yield segments
 
 
 class Message:

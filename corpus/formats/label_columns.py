@@ -1,13 +1,17 @@
 """The columns of a table that hold ready labels, in CheXpert's coding: 1, 0, -1 or blank."""
 
-import re
+import functools
+import unicodedata
+from collections import Counter
 
 from common.refusal import Refusal
-from corpus.formats.records import ABSENT, BLANK, PRESENT, UNCERTAIN, ReadOptions
+from corpus.formats.cells import BLANKS
+from corpus.formats.records import ABSENT, BLANK, PRESENT, UNCERTAIN, ReadOptions, Rejected
 from corpus.formats.tables import Row, Table, squash
 
-LABEL = re.compile(r"(1|0|-1)(?:[.,]0+)?")
-WORDS = {"": BLANK, "nan": BLANK, "na": BLANK, "true": PRESENT, "false": ABSENT}
+NUMBERS: dict[float, str] = {1: PRESENT, 0: ABSENT, -1: UNCERTAIN}
+WORDS = dict.fromkeys(BLANKS - {"?", "-"}, BLANK) | {"true": PRESENT, "false": ABSENT}
+DOUBTED = "it was not taken as labels: over a tenth of its values are not 1, 0 or -1"
 NO_FINDINGS = ("nofinding", "normal", "")
 OWN_EXPORT = ["exam_id", "patient_id", "split"]  # where a blank is a masked label
 # A column with a few slips is still one of labels, and the rows with the slips are rejected.
@@ -16,6 +20,7 @@ LEAST_READABLE_SHARE = 0.9
 
 class LabelColumns:
     def __init__(self, table: Table, options: ReadOptions, has_reports: bool) -> None:
+        self.left_out: list[Rejected] = []
         blank = options.blank or ("masked" if table.header[:3] == OWN_EXPORT else "absent")
         self._blank = BLANK if blank == "masked" else ABSENT
         if options.label_columns is not None:
@@ -42,18 +47,27 @@ class LabelColumns:
             for index, name in enumerate(table.header)
             if index not in table.columns.values() and squash(name) not in NO_FINDINGS
         ]
-        counts = {i: dict.fromkeys([PRESENT, ABSENT, UNCERTAIN, BLANK, None], 0) for i in free}
+        counts: dict[int, Counter[str | None]] = {index: Counter() for index in free}
         for row in table if free else ():
             for index, count in counts.items():
                 count[_label(row.in_order[index])] += 1
-        found = []
+        found, doubted = [], []
         for index, count in counts.items():
             readable = count[PRESENT] + count[ABSENT] + count[UNCERTAIN]
             if readable >= LEAST_READABLE_SHARE * (readable + count[None]):
                 found.append(index)
-        return found if any(counts[i][PRESENT] + counts[i][UNCERTAIN] for i in found) else []
+            elif readable >= count[None]:
+                doubted.append(f"{table.path.name}, column {table.header[index]}")
+        if not any(counts[i][PRESENT] + counts[i][UNCERTAIN] for i in found):
+            return []
+        self.left_out = [Rejected(column, DOUBTED) for column in doubted]
+        return found
 
 
+@functools.lru_cache(1000)
 def _label(cell: str) -> str | None:
-    match = LABEL.fullmatch(cell.replace("\N{MINUS SIGN}", "-"))
-    return match[1] if match else WORDS.get(cell.lower())
+    plain = unicodedata.normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-")
+    try:
+        return WORDS[plain] if plain in WORDS else NUMBERS.get(float(plain.replace(",", ".")))
+    except ValueError:
+        return None

@@ -55,6 +55,7 @@ _NAMES = "|".join(f"(?P<{section.name}>{names})" for section, names in HEADERS.i
 HEADER = re.compile(rf"\b(?:{_NAMES})[ \t]*(?::|$)", re.IGNORECASE | re.MULTILINE)
 # Trying every name at every word would take half of the splitter's time.
 HEADER_END = re.compile(r":|$(?<!\.)", re.MULTILINE)
+HEADER_AT_END = re.compile(rf"\b(?:{_NAMES})[ \t]*:?\Z", re.IGNORECASE)
 LONGEST_HEADER = 45
 ANATOMY_HEADER = re.compile(
     r"^[ \t]*(?:lungs?|heart|mediastinum|pleura|bones|chest)[ \t]*:", re.IGNORECASE | re.MULTILINE
@@ -135,8 +136,8 @@ def _without_letterhead(text: str, sections: list[Stretch]) -> list[Stretch]:
 def _sections(text: str) -> Iterator[Stretch]:
     section, start = Section.BODY, 0
     for end in HEADER_END.finditer(text):
-        header = HEADER.search(text, max(start, end.start() - LONGEST_HEADER), end.end())
-        if header and header.end() >= end.start() and _stands_alone(text, header):
+        header = HEADER_AT_END.search(text, max(start, end.start() - LONGEST_HEADER), end.end())
+        if header and _stands_alone(text, header):
             yield from _end_preamble(text, section, start, header.start(), is_last=False)
             section, start = Section[header.lastgroup or ""], header.end()
     yield from _end_preamble(text, section, start, len(text), is_last=True)

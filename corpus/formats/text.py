@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from corpus.formats.archives import DAMAGED, Allowance
 from corpus.formats.limits import MAX_LINE_CHARACTERS
 from corpus.formats.records import File
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_BYTES = 2**20
 HIGH_BYTES = bytes(range(128, 256))
 
@@ -59,9 +61,11 @@ class Text:
                         sample = chunk.rstrip(HIGH_BYTES) if len(chunk) == SAMPLE_BYTES else chunk
         except DAMAGED:
             raise Refusal(f"{self.path.name} is damaged, or is not a gzip file.") from None
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-        ).best()
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf)
+        # Valid UTF-8 is no accident, however odd its no-break spaces look to the library.
+        match = next(
+            (m for m in matches if m.encoding == "utf_8" and b"\0" not in sample), matches.best()
+        )
         if match is None:
             raise Refusal(f"{self.path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
         return "utf-8-sig" if match.encoding == "utf_8" else match.encoding

@@ -16,6 +16,7 @@ from review.stats.mrmc import analyse_mrmc
 YES = {"1", "yes", "y", "true", "present", "positive"}
 NO = {"0", "no", "n", "false", "absent", "negative"}
 NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "cannot assess"}
+MAX_TABLE_BYTES = 20 * 2**20  # for an upload
 MAX_READERS = 200
 MAX_CELLS = 20_000_000
 

@@ -14,11 +14,10 @@ from accounts.models import Role
 from common.forms import id_in, ids_in
 from common.refusal import Refusal
 from common.spreadsheets import csv_download
-from common.uploads import keep_uploads, on_disk, stored_path
+from common.uploads import on_disk
 from corpus.embargoes import withheld_splits
-from jobs.dispatch import create_job, send
 from review import charts, references, studies, tables
-from review.analysis import ANALYSE_FILE
+from review.analysis import ANALYSE_FILE, request_file_analysis
 from review.blinding import disclose_results
 from review.forms import GradeFileForm, ReferenceForm, finished_runs
 from review.models import Study
@@ -48,10 +47,7 @@ def agreement_page(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     form = GradeFileForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        stored = stored_path(keep_uploads([form.cleaned_data.pop("file")]))
-        job = send(
-            create_job(ANALYSE_FILE, dataset, request.user, path=stored, **form.cleaned_data)
-        )
+        job = request_file_analysis(dataset, request.user, **form.cleaned_data)
         return redirect("file-results", dataset.slug, job.pk)
     context = {
         "form": form,

@@ -162,3 +162,17 @@ def test_a_second_report_for_an_exam_needs_to_say_that_it_amends(tmp_path):
     )
     exams, rejected = exams_of(tmp_path)
     assert ([exam.report for exam in exams], list(rejected)) == (["A", "C"], ["a.csv, line 3"])
+
+
+def test_utf_8_full_of_no_break_spaces_is_not_taken_for_windows_1252(tmp_path):
+    report = "Heart size is normal.".replace(" ", "\N{NO-BREAK SPACE}")
+    assert read(tmp_path, f"exam_id,report\n1,{report}\n")[0].report == report
+
+
+def test_a_column_of_labels_is_never_dropped_in_silence(tmp_path):
+    doubted, *exams = read(tmp_path, "exam_id,Mass,Edema\n1.0,1E+00,1\n2,\N{MINUS SIGN}1,yes\n")
+    assert doubted.item == "exams.csv, column Edema"
+    assert [(exam.exam_id, exam.labels) for exam in exams] == [
+        ("1", {"Mass": "1"}),
+        ("2", {"Mass": "-1"}),
+    ]

@@ -36,11 +36,11 @@ def wait_for(condition, seconds=90):
 
 
 class Site:
-    def __init__(self, home):
+    def __init__(self, home, **variables):
         self.home, self.process = home, None
-        self.environment = {**os.environ, "READROOM_HOME": str(home)}
+        self.environment = {**os.environ, **variables, "READROOM_HOME": str(home)}
         self.environment["DJANGO_SETTINGS_MODULE"] = "readroom.settings"
-        if url := os.environ.get("DATABASE_URL"):
+        if url := self.environment.get("DATABASE_URL"):
             name = f"site_{uuid.uuid4().hex}"
             with contextlib.closing(psycopg2.connect(url)) as server:
                 server.autocommit = True
@@ -62,10 +62,15 @@ class Site:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def start(self, *arguments):
+    def start(self, *arguments, port=0):
         self.log = self.home.with_suffix(".log")
         with self.log.open("w") as log:
-            command = [sys.executable, ROOT / "manage.py", *(arguments or ["serve"]), "--port=0"]
+            command = [
+                sys.executable,
+                ROOT / "manage.py",
+                *(arguments or ["serve"]),
+                f"--port={port}",
+            ]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 
         def started():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.site.browsing import wait_for
+from tests.site.browsing import Site, wait_for
 
 pytestmark = pytest.mark.site
 HAS_PROC = pytest.mark.skipif(not Path("/proc").is_dir(), reason="needs /proc")
@@ -51,3 +51,13 @@ def test_unusable_input_gives_a_message_and_no_traceback(site, tmp_path):
         done = site.run(*arguments, "--json")
         assert (done.returncode, done.stdout) == (1, "")
         assert done.stderr.startswith("CommandError: ")
+
+
+def test_a_site_behind_tls_passes_djangos_deployment_checks(tmp_path):
+    done = Site(tmp_path / "home", READROOM_URL="https://readroom.example").run(
+        "check", "--deploy", "--fail-level=WARNING"
+    )
+    assert (done.returncode, done.stdout.strip()) == (
+        0,
+        "System check identified no issues (0 silenced).",
+    )

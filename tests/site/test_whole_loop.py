@@ -38,6 +38,7 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
     click(admin, "Create")
     click(admin, "Next: Import reports and images", "link")
     admin.get_by_label("Upload").set_input_files(archive)
+    click(admin, "Preview")
     click(admin, "Import")
     expect(admin.locator(".tiles")).to_contain_text("300 exams added")
 

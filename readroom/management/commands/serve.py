@@ -12,8 +12,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_address_arguments(parser)
+        parser.add_argument(
+            "--web-only", action="store_true", help="leave jobs to `worker` and `scheduler`"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         listener = listen(options["host"], options["port"])
         prepare_database()
-        serve(listener, partial(print, flush=True))
+        serve(listener, partial(print, flush=True), web_only=options["web_only"])

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from common.commands import prepare_database
-from readroom.supervisor import SLOTS, stop_on_signals, supervise
+from readroom.supervisor import SLOTS, add_alive_argument, stop_on_signals, supervise
 
 
 class Command(BaseCommand):
@@ -13,6 +13,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--queues", nargs="+", default=list(SLOTS), metavar="QUEUE", help="cpu, gpu or both"
         )
+        add_alive_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         queues = sorted(set(",".join(options["queues"]).split(",")))
@@ -21,4 +22,4 @@ class Command(BaseCommand):
         prepare_database()
         stop = stop_on_signals()
         print(f"Working on: {', '.join(queues)} (Ctrl-C stops it).", flush=True)
-        supervise(queues, stop)
+        supervise(queues, stop, options["alive_file"])

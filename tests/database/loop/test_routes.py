@@ -44,7 +44,7 @@ API_ROLES = {
     "admin": """members member audit jobs cancel-job retry-job imports import preview-import
         start-import undo-import rejections patient fate tag-file labels datasheet runs run model
         comparison predictions studies study question hits readers reader open-study close-study
-        results grades reference post-hoc""",
+        results grades reference post-hoc heat-maps disputes grade-files""",
 }
 METHODS = ("get", "post", "put", "patch", "delete")
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}

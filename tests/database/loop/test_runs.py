@@ -46,7 +46,7 @@ def test_new_images_are_scored_from_the_browser_as_the_run_scored_them(world):
     _, row = client.get(download).getvalue().decode().splitlines()
     name, *scores = row.split(",")
     stored = list(stored_predictions(world.run, exam.pk).values())
-    assert (name, list(map(float, scores))) == ("new", pytest.approx(stored, abs=1e-5))
+    assert (name, list(map(float, scores))) == ("new.png", pytest.approx(stored, abs=1e-5))
 
 
 def test_a_downloaded_model_scores_alike_without_the_site(world, tmp_path):

@@ -29,6 +29,7 @@ class Command(ResultCommand):
             raise Refusal("The dataset has no such label set. `labels` builds one.")
         run = create_run(label_set, None, options["preset"], parse_overrides(options["set"]))
         run_here(run.job)
+        run.refresh_from_db()
         aucs = {finding["name"]: finding["auc"] for finding in run.results["findings"]}
         summary = run.results["summary"]
         return {"run": run.pk, "test": {**summary, "auc": aucs, "mean_auc": summary["auc"]}}

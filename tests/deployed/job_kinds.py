@@ -1,0 +1,206 @@
+"""For each kind of job: what to do first, how to start one, and what it should leave."""
+
+import hashlib
+import io
+import itertools
+import zipfile
+
+from tests.site.browsing import wait_for
+
+TINY = {
+    "epochs": 20,
+    "epoch_batches": 4,
+    "image_size": 32,
+    "crop_size": 32,
+    "blocks": "1,1",
+    "growth": 2,
+}
+_numbers = itertools.count()
+
+
+def finish(api, dataset, job):
+    def ended():
+        now = api("GET", f"{dataset}/jobs/{job['id']}/")
+        return now["state"] not in ("queued", "running") and now
+
+    return wait_for(ended, 180)
+
+
+def _new_dataset(ward):
+    return ward.lead("POST", "", json={"name": f"scratch-{next(_numbers)}"})["slug"]
+
+
+def _import(ward, dataset, **options):
+    return ward.lead("POST", f"{dataset}/imports/", data={"entry": "exams.zip", **options})
+
+
+def _filled_dataset(ward):
+    dataset = _new_dataset(ward)
+    source = _import(ward, dataset)
+    assert finish(ward.lead, dataset, source["job"])["state"] == "done"
+    finish(ward.lead, dataset, ward.lead("POST", f"{dataset}/queue/refresh/"))
+    return dataset, source
+
+
+def _holdings(ward, dataset):
+    exams = ward.lead("GET", f"{dataset}/exams/?limit=1000")["results"]
+    return [(exam["exam_id"], exam["split"], len(exam["images"])) for exam in exams]
+
+
+def _draft(ward):
+    design = {
+        "title": "Again",
+        "findings": ["cardiomegaly"],
+        "positives": 2,
+        "randoms": 3,
+        "seed": 1,
+    }
+    return ward.lead("POST", "ward/studies/", json=design)
+
+
+# Each is a generator: it prepares, yields, starts its job and yields the dataset, then yields
+# what the finished job left.
+def importing(ward, deployment):
+    dataset = _new_dataset(ward)
+    yield
+    _import(ward, dataset)
+    job = yield dataset
+    yield job["result"], _holdings(ward, dataset)
+
+
+def previewing(ward, deployment):
+    yield
+    _import(ward, "ward", preview=True)
+    job = yield "ward"
+    yield job["result"]
+
+
+def undoing(ward, deployment):
+    dataset, source = _filled_dataset(ward)
+    yield
+    ward.lead("POST", f"{dataset}/imports/{source['id']}/undo/")
+    yield dataset
+    yield _holdings(ward, dataset), ward.lead("GET", f"{dataset}/")["counts"]
+
+
+def removing(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    [exam] = ward.lead("GET", f"{dataset}/exams/?limit=1")["results"]
+    yield
+    ward.lead("DELETE", f"{dataset}/exams/{exam['id']}/patient/")
+    job = yield dataset
+    yield job["result"], _holdings(ward, dataset)
+
+
+def refreshing(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    ward.lead("POST", f"{dataset}/queue/refresh/")
+    job = yield dataset
+    yield job["result"]
+
+
+def importing_tags(ward, deployment):
+    ward.tag_file = getattr(ward, "tag_file", None) or ward.lead("GET", "ward/tags/file/")
+    dataset = _new_dataset(ward)
+    yield
+    ward.lead("POST", f"{dataset}/tags/file/", files={"file": ward.tag_file})
+    job = yield dataset
+    yield job["result"], len(ward.lead("GET", f"{dataset}/tags/?limit=1000")["results"])
+
+
+def labelling(ward, deployment):
+    before = len(ward.lead("GET", "ward/label-sets/")["results"])
+    yield
+    ward.lead("POST", "ward/label-sets/", json={"trust": "suggestions"})
+    assert len(ward.lead("GET", "ward/label-sets/")["results"]) == before
+    job = yield "ward"
+    added = len(ward.lead("GET", "ward/label-sets/")["results"]) - before
+    yield added, ward.lead("GET", f"ward/label-sets/{job['result']['label_set']}/labels.csv")
+
+
+def training(ward, deployment):
+    yield
+    recipe = {
+        "label_set": ward.example["labels"]["label_set"],
+        "preset": "quick",
+        "overrides": TINY,
+    }
+    run = ward.lead("POST", "ward/runs/", json=recipe)
+    yield "ward"
+    archive = zipfile.ZipFile(io.BytesIO(ward.lead("GET", f"ward/runs/{run['id']}/model.zip")))
+    yield hashlib.sha256(archive.read("weights.safetensors")).hexdigest()
+
+
+def scoring(ward, deployment):
+    yield
+    ward.lead(
+        "POST", f"ward/runs/{ward.example['run']['id']}/predictions/", data={"entry": "exams.zip"}
+    )
+    job = yield "ward"
+    yield job["result"]
+
+
+def explaining(ward, deployment):
+    deployment.sql(
+        "DELETE FROM jobs_logline USING jobs_job WHERE job_id = jobs_job.id AND kind = 'heat-maps'"
+    )
+    deployment.sql("DELETE FROM jobs_job WHERE kind = 'heat-maps'")
+    [exam] = ward.lead("GET", "ward/exams/?limit=1")["results"]
+    yield
+    ward.lead("POST", f"ward/runs/{ward.example['run']['id']}/exams/{exam['id']}/heat-maps/")
+    job = yield "ward"
+    yield job["result"]
+
+
+def searching(ward, deployment):
+    yield
+    study = _draft(ward)
+    yield "ward"
+    hits = ward.lead(
+        "GET", f"ward/studies/{study['id']}/questions/{study['questions'][0]['id']}/hits/"
+    )
+    yield sorted(hit["text"] for hit in hits["results"])
+
+
+def drawing(ward, deployment):
+    yield
+    study = _draft(ward)
+    yield "ward"
+    yield deployment.sql(
+        "SELECT exam_id, pool FROM review_case WHERE study_id = %s ORDER BY 1", study["id"]
+    )
+
+
+def analysing(ward, deployment):
+    address = f"ward/studies/{ward.example['study']['id']}"
+    yield
+    ward.lead("POST", f"{address}/disputes/", json={"present": [], "absent": []})
+    yield "ward"
+    yield ward.lead("GET", f"{address}/results/")
+
+
+def analysing_a_file(ward, deployment):
+    yield
+    grades = "case,reader,finding,answer\n1,a,x,1\n1,b,x,0\n2,a,x,1\n2,b,x,1\n"
+    ward.lead("POST", "ward/grade-files/", files={"file": ("grades.csv", grades)})
+    job = yield "ward"
+    yield job["result"]
+
+
+SCENARIOS = {
+    "import": importing,
+    "preview-import": previewing,
+    "undo-import": undoing,
+    "remove-patient": removing,
+    "refresh-queue": refreshing,
+    "import-tags": importing_tags,
+    "build-labels": labelling,
+    "train": training,
+    "predict": scoring,
+    "heat-maps": explaining,
+    "search-reports": searching,
+    "draw-cases": drawing,
+    "analyse-study": analysing,
+    "analyse-file": analysing_a_file,
+}
