@@ -153,6 +153,6 @@ def _page(call: Call, rows: QuerySet[Any] | Sequence[Any], shape: Shape) -> dict
 
 
 @functools.cache
-def _page_shape(shape: Shape) -> serializers.Serializer:
+def _page_shape(shape: Any) -> serializers.Serializer:
     fields = {"results": shape(many=True), "next": serializers.URLField(allow_null=True)}
     return inline_serializer(f"{shape.__name__.removesuffix('Serializer')}Page", fields)

@@ -53,7 +53,7 @@ def _from_binary_copy(copy: NDArray[np.uint8], width: int) -> NDArray[np.int64]:
 def upsert_rows(
     model: type[models.Model],
     columns: Sequence[str],
-    rows: Sequence[Sequence[object]],
+    rows: Sequence[Sequence[Any]],
     updated: Iterable[str],
 ) -> None:
     """Insert each row or, if its primary key is taken, set only the `updated` columns."""
@@ -71,7 +71,7 @@ def upsert_rows(
 
 
 def insert_rows(
-    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[object]]
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
@@ -82,7 +82,7 @@ def insert_rows(
             text.seek(0)
             # The csv module writes None as it does "", and no text column here may be null.
             fields = model._meta.concrete_fields
-            nullable = [quote(f.column) for f in fields if f.null and f.column in columns]
+            nullable = [quote(f.attname) for f in fields if f.null and f.attname in columns]
             nulls = f", FORCE_NULL ({', '.join(nullable)})" if nullable else ""
             with connection.wrap_database_errors:
                 cursor.copy_expert(f"COPY {target} FROM STDIN (FORMAT csv{nulls})", text)
@@ -92,7 +92,7 @@ def insert_rows(
 
 
 def insert_numbered(
-    model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[object]]
+    model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
 ) -> Sequence[int]:
     """Returns the new rows' ids. Call it in a transaction."""
     if not rows:

@@ -42,7 +42,8 @@ def join_exams(source: Import, records: Sequence[ExamRecord]) -> list[Joined | s
         pseudonym__in={*pseudonyms, *(exam.pseudonym for exam in exams.values())}
     )
     rows = list(stored.values_list("pseudonym", "pk", "split"))
-    patient_ids, splits = ({row[0]: row[column] for row in rows} for column in (1, 2))
+    patient_ids = {pseudonym: pk for pseudonym, pk, _ in rows}
+    splits = {pseudonym: split for pseudonym, _, split in rows}
 
     joined: list[Joined | str] = []
     for record, key, pseudonym in zip(records, keys, pseudonyms, strict=True):

@@ -20,7 +20,7 @@ def datasheet(label_set: LabelSet, withheld: Collection[str] = ()) -> str:
     dataset, totals = label_set.dataset, totals_of(label_set, withheld)
     splits = {split: label_set.counts[split] for split in SPLITS if split not in withheld}
     definitions = dict(dataset.findings.values_list("key", "definition"))
-    facts = [
+    facts: list[tuple[str, object]] = [
         ("dataset", f"{dataset}{' (synthetic)' * dataset.is_synthetic}"),
         ("built", f"{label_set.created_at:%Y-%m-%d}"),
         ("exported by", f"Readroom {settings.READROOM_VERSION}"),

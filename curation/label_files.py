@@ -44,11 +44,11 @@ class LabelFiles:
         return cls(**{name: np.load(folder / f"{name}.npy", mmap_mode="r") for name in names})
 
     def outside(self, withheld: Collection[str]) -> NDArray[np.bool_]:
-        return ~np.isin(self.splits, [SPLITS.index(split) for split in withheld])
+        return np.array([split not in withheld for split in SPLITS])[self.splits]
 
     @property
     def included(self) -> NDArray[np.bool_]:
-        return np.isin(self.outcomes, INCLUDED)
+        return self.outcomes <= max(INCLUDED)
 
     def row_of(self, exam_id: int) -> int | None:
         return _place(self.exam_ids, exam_id)

@@ -166,6 +166,7 @@ class Standing(models.Model):
             models.Index(fields=["dataset", "sureness"], condition=WANTED, name="queue_by_doubt"),
             models.Index(fields=["dataset", "family", "rank"], condition=WANTED, name="families"),
             models.Index(fields=["dataset", "-reports", "sentence"], name="queue_by_frequency"),
+            models.Index(fields=["dataset", "source"], condition=~Q(source=""), name="by_source"),
         )
 
     @property

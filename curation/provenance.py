@@ -113,20 +113,31 @@ def changed_exams(
     old: OpenLabelSet, new: OpenLabelSet, withheld: Collection[str]
 ) -> NDArray[np.int64]:
     """The ids of exams that came, went, or have another label."""
-    ids = np.union1d(
-        *(s.files.exam_ids[s.files.included & s.files.outside(withheld)] for s in (old, new))
-    )
-    keys = list(dict.fromkeys([*old.names, *new.names]))
-    aligned = []
-    for side in (old, new):
-        # 2 marks an exam that the set leaves out. A finding that it lacks counts as absent.
-        labels = np.full((len(ids), len(keys)), 2, np.int8)
-        own = side.files.included & side.files.outside(withheld)
-        rows = np.searchsorted(ids, side.files.exam_ids[own])
-        labels[rows] = 0
-        labels[rows[:, None], [keys.index(key) for key in side.names]] = side.files.labels[own]
-        aligned.append(labels)
-    return ids[(aligned[0] != aligned[1]).any(axis=1)]
+    # The newer set has every exam of the older, but for those of a removed patient.
+    before, after = old.files, new.files
+    shown = after.outside(withheld)
+    if np.array_equal(before.exam_ids, after.exam_ids):
+        there: Any = slice(None)
+        here: Any = slice(None)
+    else:
+        there, here = places_in(before.exam_ids, after.exam_ids)
+    was_included, differs = np.zeros(len(shown), bool), np.zeros(len(shown), bool)
+    was_included[here] = before.included[there]
+    if list(old.names) == list(new.names):
+        whole_rows = f"S{len(new.names)}"
+        differs[here] = (
+            before.labels[there].view(whole_rows)[:, 0] != after.labels[here].view(whole_rows)[:, 0]
+        )
+    else:
+        for key in old.names | new.names:
+            # A finding that a set lacks counts as absent.
+            first, second = (
+                side.files.labels[rows, list(side.names).index(key)] if key in side.names else 0
+                for side, rows in ((old, there), (new, here))
+            )
+            differs[here] |= first != second
+    included = after.included
+    return after.exam_ids[shown & ((included != was_included) | (included & differs))]
 
 
 def explain_change(old: OpenLabelSet, new: OpenLabelSet, exam_id: int) -> dict[str, Any]:

@@ -108,7 +108,8 @@ def import_tags(claim: Claim, path: str) -> Publish:
                 overlap_percent=head.overlap_percent
             )
         ontology = Ontology(dataset)
-        for each in (*head.rules, *lines):
+        deciding: list[RuleLine | TagLine] = [*head.rules, *lines]
+        for each in deciding:
             if not each.findings.keys() <= findings.keys():
                 raise Refusal(f"{file.name} uses a finding that its ontology lacks.")
             each.findings = {findings[key].key: said for key, said in each.findings.items()}
@@ -145,7 +146,7 @@ def _add_rules(dataset: Dataset, lines: list[RuleLine], people: list[User]) -> l
     own: dict[Any, list[Rule]] = {}
     for rule in dataset.rules.all():
         own.setdefault((rule.pattern, rule.kind, *sorted(rule.findings.items())), []).append(rule)
-    rules = []
+    rules: list[Rule] = []
     for line in lines:
         check_pattern(line.pattern)
         same = own.get((line.pattern, line.kind, *sorted(line.findings.items())))

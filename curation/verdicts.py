@@ -37,7 +37,7 @@ class Opinion(NamedTuple):
 
 class Matched(NamedTuple):
     rule: int
-    hedged: bool
+    hedged: int
     concerns: int
     settles: int
 

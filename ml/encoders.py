@@ -1,6 +1,7 @@
 """Networks from one grey image to feature maps."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import nn
@@ -43,7 +44,7 @@ def _from_timm(recipe: Recipe, initialise: bool) -> tuple[nn.Module, int]:
     if from_file and not Path(recipe.weights).is_file():
         raise TrainingError(f"This worker has no file {recipe.weights}.")
     try:
-        encoder = timm.create_model(
+        encoder: Any = timm.create_model(
             name,
             pretrained=pretrained,
             pretrained_cfg_overlay={"file": recipe.weights} if from_file else None,

@@ -172,7 +172,7 @@ def _mrmc(sheet: Sheet, readers: Sequence[Assignment]) -> dict[str, Any]:
     }
 
 
-def request_file_analysis(dataset: Dataset, by: User, file: UploadedFile, **options: str) -> Job:
+def request_file_analysis(dataset: Dataset, by: User, file: UploadedFile, **options: Any) -> Job:
     if (file.size or 0) > MAX_TABLE_BYTES:
         raise Refusal(f"The file is over {MAX_TABLE_BYTES // 2**20} MiB, the limit.")
     path = stored_path(keep_uploads([file]))

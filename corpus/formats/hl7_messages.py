@@ -71,7 +71,7 @@ class Message:
     def __init__(self, segments: list[str]) -> None:
         if not (declared := DELIMITERS.match(segments[0])):
             raise Refusal("the message does not begin with an MSH segment")
-        field, self._component, self._repeat, escape, self._subcomponent = declared[1]
+        field, self._component, self._repeat, escape, self._subcomponent = list(declared[1])
         self._segments = [segment.split(field) for segment in segments]
         self._segments[0].insert(1, field)  # MSH counts the separator as its first field.
         self._escaped = dict(zip("FSRET", declared[1], strict=True))

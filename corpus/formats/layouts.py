@@ -95,10 +95,10 @@ def _tables(files: list[File], options: ReadOptions) -> tuple[list[Source], list
                     refusals[file.name] = refusal
                     continue
         others.append(file)
-    for refusal in refusals.values():
+    for why in refusals.values():
         # A stray table costs nothing. One that holds exams has to be put right first.
-        if not sources or _has_columns(refusal):
-            raise refusal
+        if not sources or _has_columns(why):
+            raise why
     if refusals:
         sources.append(Source("", 0, (Rejected(name, str(why)) for name, why in refusals.items())))
     return sources, others

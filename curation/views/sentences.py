@@ -1,10 +1,10 @@
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from accounts.access import DatasetRequest, requires
 from accounts.models import Role
 from common.forms import words_in
+from common.paging import capped_page
 from corpus.embargoes import sentence_is_visible, visible_occurrences
 from curation.marking import marked
 from curation.models import Rule
@@ -24,7 +24,7 @@ def sentence_table(request: DatasetRequest) -> HttpResponse:
         asked.get("finding", ""),
     )
     ordered = standings.select_related("sentence").order_by("-reports", "pk")
-    page = Paginator(ordered, 50).get_page(request.GET.get("page"))
+    page = capped_page(ordered, 50, request.GET.get("page"))
     rows = [
         (row, ontology.describe(row.decision), ontology.describe(row.suggestion)) for row in page
     ]
