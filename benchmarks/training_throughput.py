@@ -33,7 +33,9 @@ class PlainExams(torch.utils.data.Dataset):
     transform = transforms.Compose(
         [
             transforms.Resize((330, 330)),
-            transforms.RandomAffine(9, scale=(0.91, 1.09), interpolation=PIL.Image.BILINEAR),
+            transforms.RandomAffine(
+                9, scale=(0.91, 1.09), interpolation=transforms.InterpolationMode.BILINEAR
+            ),
             transforms.RandomCrop(299),
             transforms.RandomHorizontalFlip(),
             transforms.ToTensor(),

@@ -53,6 +53,11 @@ class ReadingForm(forms.Form):
         required=False,
         choices=[("", "As the table shows"), ("dmy", "Day first"), ("mdy", "Month first")],
     )
+    accession = forms.ChoiceField(
+        required=False,
+        label="HL7 has the accession number in",
+        choices=[("", "OBR-3"), ("OBR-18", "OBR-18"), ("OBR-2", "OBR-2")],
+    )
     split = forms.ChoiceField(
         required=False,
         label="Split of new patients",
@@ -89,6 +94,10 @@ class ReadingForm(forms.Form):
             exam["has_labels"] for exam in preview.get("exams", [])
         )
         self._earlier_columns = source.options.get("columns", {})
+        if self._header or not any("HL7" in layout for layout in preview.get("layouts", [])):
+            self.fields["accession"].widget = forms.HiddenInput()
+        else:
+            self.initial["accession"] = self._earlier_columns.get("exam_id", "")
         if not self._header:
             self.fields["date_order"].widget = forms.HiddenInput()
         for name in () if self._has_labels else ("blank", "uncertain", "cohort"):
@@ -109,6 +118,8 @@ class ReadingForm(forms.Form):
         if twice := next((field for field in fields if fields.count(field) > 1), None):
             raise Refusal(f"Two columns are marked as {twice.replace('_', ' ')}. Ignore one.")
         ignored = dict.fromkeys([*self._earlier_columns, *self._found], "")
+        if chosen["accession"]:
+            ignored["exam_id"] = chosen["accession"]
         return ReadOptions(
             chosen["date_order"],
             ignored | {use: str(name) for use, name in uses if use in fields},

@@ -99,11 +99,9 @@ def import_exams(claim: Claim) -> Publish:
         raise Refusal("This import has been undone. Import the files anew.")
     try:
         read_into_dataset(claim, source)
-    except Refusal:
+        claim.progress("Counting")
+    finally:  # A failed or cancelled import has added exams too.
         recount(source.dataset)
-        raise
-    claim.progress("Counting")
-    recount(source.dataset)
     publish_labels = prepare_ready_labels(claim, source)
     result: dict[str, Any] = {
         "exams": source.exams.count(),

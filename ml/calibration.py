@@ -7,8 +7,9 @@ with slopes drawn towards a common one, since a rare finding has too few positiv
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads `optimize` on first use, which the web process never makes.
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 from ml.scores import Floats
 
@@ -41,7 +42,7 @@ def fit_calibration(probabilities: Floats, labels: NDArray[np.int8]) -> Calibrat
         return loss + prior, np.concatenate(gradient)
 
     bounds = [(-3, 3)] * (count + 1) + [(None, None)] * count
-    best = optimize.minimize(cost, np.zeros(2 * count + 1), jac=True, bounds=bounds).x
+    best = scipy.optimize.minimize(cost, np.zeros(2 * count + 1), jac=True, bounds=bounds).x
     return Calibration(np.exp(best[0] + best[1 : count + 1]).tolist(), best[count + 1 :].tolist())
 
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import special
 
 Floats = NDArray[np.floating]
 Truth = NDArray[np.bool_]
+Z = float(special.ndtri(0.975))  # scipy.stats would add 45 MB to the web process
 
 
 class Areas(NamedTuple):
@@ -18,10 +19,15 @@ class Areas(NamedTuple):
 def placements(scores: Floats, truth: Truth) -> tuple[Floats, Floats]:
     """For each row of scores: the share of negatives that each positive beats, and the share
     of positives that beat each negative. Ties count half."""
-    ranks = stats.rankdata(scores, axis=1)
-    positive = (ranks[:, truth] - stats.rankdata(scores[:, truth], axis=1)) / (~truth).sum()
-    negative = (ranks[:, ~truth] - stats.rankdata(scores[:, ~truth], axis=1)) / truth.sum()
+    positive = np.array([_share_beaten(row[truth], row[~truth]) for row in scores])
+    negative = np.array([_share_beaten(row[~truth], row[truth]) for row in scores])
     return positive, 1 - negative
+
+
+def _share_beaten(scores: Floats, others: Floats) -> Floats:
+    ordered = np.sort(others)
+    below, not_above = ordered.searchsorted(scores, "left"), ordered.searchsorted(scores, "right")
+    return (below + not_above) / (2 * len(others))
 
 
 def delong(scores: Floats, truth: Truth) -> Areas | None:
@@ -46,7 +52,7 @@ def auc_interval(scores: Floats, truth: Truth) -> tuple[float, float] | None:
     if areas is None or areas.covariance is None or not areas.covariance[0, 0]:
         return None
     area = areas.values[0]
-    reach = stats.norm.ppf(0.975) * np.sqrt(areas.covariance[0, 0]) / (area * (1 - area))
+    reach = Z * np.sqrt(areas.covariance[0, 0]) / (area * (1 - area))
     low, high = special.expit(special.logit(area) + np.array([-reach, reach]))
     return float(low), float(high)
 
@@ -65,7 +71,7 @@ def paired_test(first: Floats, second: Floats, truth: Truth) -> dict[str, float 
         variance = 0.0 if areas.covariance is None else contrast @ areas.covariance @ contrast
         if variance > 1e-15:
             error = float(np.sqrt(variance))
-            reach = float(stats.norm.ppf(0.975)) * error
-            p = float(2 * stats.norm.sf(abs(difference) / error))
+            reach = Z * error
+            p = float(2 * special.ndtr(-abs(difference) / error))
             result.update(low=difference - reach, high=difference + reach, p=p)
     return result

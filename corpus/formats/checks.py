@@ -1,7 +1,7 @@
 """What holds for records of every format: checks, one kind of line end, and masking."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from corpus.formats.limits import MAX_ID_CHARACTERS, MAX_REPORT_CHARACTERS
 from corpus.formats.masking import mask_report
@@ -10,22 +10,28 @@ from corpus.formats.records import ExamRecord, Records, Rejected, Source
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0\ud800-\udfff]")
 
 
-def checked_records(sources: Iterable[Source]) -> Records:
+def checked_records(sources: Sequence[Source]) -> Records:
     """Of two reports for one exam the first counts, unless the second says that it amends."""
     reports: dict[int, int] = {}  # hashes, since there may be millions
-    for record in (record for source in sources for record in source.records):
+    # Headers first, so that the names in them are masked in the reports that came with them.
+    in_order = sorted(sources, key=lambda source: not source.has_headers)
+    from_headers: dict[str, tuple[list[str], list[str]]] = {}
+    for record in (record for source in in_order for record in source.records):
         if isinstance(record, Rejected):
             yield record
         elif problem := _problem(record):
             yield Rejected(record.item, problem)
         elif not record.report:
+            if record.names and not in_order[-1].has_headers:
+                from_headers[record.exam_id] = record.names, record.identifiers
             yield record
         else:
             text = printable(record.report.replace("\r\n", "\n").replace("\r", "\n")).strip()
             words = hash(" ".join(text.split()))
             if reports.setdefault(hash(record.exam_id), words) == words or record.amends:
-                identifiers = [record.exam_id, record.patient_id, *record.identifiers]
-                record.report = mask_report(text, record.names, identifiers)
+                names, ids = from_headers.get(record.exam_id, ((), ()))
+                identifiers = [record.exam_id, record.patient_id, *record.identifiers, *ids]
+                record.report = mask_report(text, [*record.names, *names], identifiers)
                 yield record
             else:
                 yield Rejected(

@@ -4,6 +4,7 @@ import contextlib
 import io
 import re
 from pathlib import Path
+from typing import Any
 
 import pydicom
 from pydicom.dataset import FileMetaDataset
@@ -25,6 +26,10 @@ VIEW_CODES = {
     **dict.fromkeys(
         ["R-102CD", "399067008", "R-10236", "399173006", "R-10232", "399198007"], "lat"
     ),
+}
+IDENTITY = {
+    "names": ("PatientName", "ReferringPhysicianName", "NameOfPhysiciansReadingStudy"),
+    "identifiers": ("PatientID", "AccessionNumber"),
 }
 # What it takes to show the image as its maker meant.
 KEPT_IN_COPIES = (
@@ -65,7 +70,23 @@ def read_dicom_file(file: File) -> Records:
         sex=cells.SEXES.get(text("PatientSex").lower(), ""),
         date=date,
         study_uid=uid,
+        **_identity(header),
     )
+
+
+def identity_in(path: Path) -> dict[str, list[str]]:
+    """The `names` and `identifiers` of a file's header, if it has one, for masking a report."""
+    with contextlib.suppress(OSError, Refusal), path.open("rb") as file:
+        if is_dicom(file.read(132)):
+            return _identity(_header(path))
+    return {"names": [], "identifiers": []}
+
+
+def _identity(header: pydicom.Dataset) -> dict[str, Any]:
+    return {
+        field: [text for keyword in keywords if (text := _text(header, keyword))]
+        for field, keywords in IDENTITY.items()
+    }
 
 
 def describe_dicom(content: bytes) -> tuple[View, bool]:

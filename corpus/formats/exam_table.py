@@ -1,11 +1,13 @@
 """A table with one row per exam, or one per image."""
 
 import itertools
+import os
 import re
 from pathlib import Path
 
 from common.refusal import Refusal
 from corpus.formats import cells
+from corpus.formats.dicom_headers import identity_in
 from corpus.formats.image_paths import image_inside
 from corpus.formats.label_columns import LabelColumns
 from corpus.formats.records import (
@@ -132,6 +134,10 @@ class RowReader:
                     yield image
                 else:
                     exam.images.append(image)
+        if exam.report and exam.images and os.path.isfile(exam.images[0].path):  # noqa: PTH113
+            identity = identity_in(exam.images[0].path)
+            exam.names += identity["names"]
+            exam.identifiers += identity["identifiers"]
         yield exam
 
     def _exam(self, item: str, row: Row) -> ExamRecord:

@@ -75,7 +75,9 @@ def _own_files(files: list[File], options: ReadOptions) -> list[Source]:
         sources.append(Source("", 0, (Rejected(file.name, cause) for file in kinds.pop(TEXT))))
     for kind, own in kinds.items():
         layout = f"{len(own):,} {kind} file{'s' * (len(own) > 1)}" if kind else ""
-        sources.append(Source(layout, len(own), _read_each(kind, own, options)))
+        sources.append(
+            Source(layout, len(own), _read_each(kind, own, options), has_headers=kind == DICOM)
+        )
     return sources
 
 

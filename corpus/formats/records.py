@@ -82,6 +82,7 @@ class Source:
     size: int  # about how many records there are, for progress
     records: Records
     mapping: Mapping | None = None
+    has_headers: bool = False  # DICOM's, which name the patient
 
 
 class MappingRefusal(Refusal):

@@ -4,7 +4,7 @@ of freedom. Readers and cases are both random."""
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `stats` on first use, which the web process never makes.
 
 from common.refusal import Refusal
 from ml.roc import Floats, Truth, delong, placements
@@ -51,11 +51,11 @@ def analyse_mrmc(ratings: Floats, truth: Truth, covariance: str = "delong") -> d
         f = float(readers * means.var(ddof=1) / error)
         # With no interaction at all the degrees of freedom are infinite: a normal test.
         df = float(error**2 / interaction**2 * interaction_df) if interaction > 1e-20 else None
-        reach = float(stats.t.ppf(0.975, df or np.inf)) * se
+        reach = float(scipy.stats.t.ppf(0.975, df or np.inf)) * se
         p = (
-            stats.f.sf(f, treatments - 1, df)
+            scipy.stats.f.sf(f, treatments - 1, df)
             if df
-            else stats.chi2.sf(f * (treatments - 1), treatments - 1)
+            else scipy.stats.chi2.sf(f * (treatments - 1), treatments - 1)
         )
         result |= {
             "f": f,

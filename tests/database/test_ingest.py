@@ -2,9 +2,12 @@ import collections
 import hashlib
 import itertools
 import zipfile
+from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.utils import timezone
 
 from catalog.exam_search import ExamFilter, find_exams
 from catalog.importing import create_import, start_import
@@ -16,6 +19,7 @@ from corpus.images import first_images, load_image
 from corpus.models import Image, Report
 from corpus.storing import store_batch
 from jobs.dispatch import retry
+from readroom.tidying import tidy
 from tests.database.building import (
     build_labels,
     client_of,
@@ -323,3 +327,17 @@ def test_wholly_unusable_input_ends_the_command_with_its_cause(tmp_path):
     (tmp_path / "bad.csv").write_text("exam_id,report\n,Clear\n")
     with pytest.raises(CommandError, match="line 2: the exam id is empty"):
         command("ingest", tmp_path / "bad.csv", "--dataset", "new")
+
+
+def test_a_preview_that_no_one_came_back_to_is_deleted_with_its_upload(
+    dataset, admin, django_capture_on_commit_callbacks
+):
+    upload = SimpleUploadedFile("exams.csv", b"exam_id,report\n1,Clear.\n")
+    client_of(admin).post(url("imports", dataset), {"upload": upload})
+    run_jobs()
+    [path] = dataset.imports.get().files
+    for age, kept in ((6, True), (8, False)):
+        dataset.jobs.update(created_at=timezone.now() - timedelta(days=age))
+        with django_capture_on_commit_callbacks(execute=True):
+            tidy()
+        assert (path.exists(), dataset.imports.exists()) == (kept, kept)

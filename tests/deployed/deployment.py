@@ -117,6 +117,6 @@ class Api:
         assert response.ok, response.text
         return (
             response.json()
-            if "application/json" in response.headers.get("Content-Type", "")
+            if response.headers.get("Content-Type") == "application/json"
             else response.content
         )

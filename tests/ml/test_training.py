@@ -7,11 +7,15 @@ import pytest
 import safetensors.torch
 import timm
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ml import tasks
 from ml.__main__ import explain, main
+from ml.cache import ImageCache
 from ml.errors import TrainingError
+from ml.loading import Loader
 from ml.manifest import Manifest
+from ml.train import Trainer
 from tests.ml.toys import TINY, summary, toy_run
 from training.child import ml_events
 
@@ -28,6 +32,8 @@ def test_only_the_dual_view_model_finds_what_is_drawn_on_the_lateral(tmp_path):
     dual = trained(tmp_path, "dual", TINY, square_on_lateral=True)
     frontal = trained(tmp_path, "frontal", replace(TINY, views="frontal"))
     assert summary(dual)["auc"] > 0.98
+    board = EventAccumulator(str(dual.events)).Reload()
+    assert [event.step for event in board.Scalars("validation/loss")] == [1, 2, 3, 4]
     assert summary(frontal)["auc"] < 0.7
 
     tasks.predict(dual, dual.manifest, tmp_path, tmp_path / "out.npz", True, lambda event: None)
@@ -150,3 +156,26 @@ def test_a_gpu_is_used_when_there_is_one(tmp_path, head):
     )
     assert events[0]["device"] == torch.cuda.get_device_name()
     assert summary(folder)["auc"] > 0.98
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize("head", ["independent", "lstm"])
+def test_a_step_never_makes_the_host_wait_for_the_gpu(tmp_path, head):
+    recipe = replace(TINY, head=head, loss="weighted", rotation=9, flip=True, frontal_noise=0.1)
+    manifest = Manifest.load(toy_run(tmp_path, "run", recipe, COINS).manifest)
+    trainer = Trainer(recipe, Loader(manifest, ImageCache(tmp_path, 32), 2, torch.device("cuda")))
+    first, *others = trainer.loader.batches(trainer.plan.epoch(0))
+    trainer.step(first, 0.01)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        losses = [trainer.step(batch, 0.01) for batch in others]
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert torch.stack(losses).isfinite().all()
+
+
+@pytest.mark.full
+def test_a_compiled_network_learns_too(tmp_path):
+    recipe = replace(TINY, compile=True)
+    assert summary(trained(tmp_path, "run", recipe, square_on_lateral=True))["auc"] > 0.98

@@ -231,3 +231,12 @@ def test_input_past_a_limit_is_refused_with_its_name(
         monkeypatch.setattr(limits, limit, value)
     with pytest.raises(Refusal, match=f"{cause}.*the limit"):
         exams_of(write(tmp_path, {name: content}) / name)
+
+
+@pytest.mark.parametrize("table", ["exam_id,report\nA1,{}\n", "exam_id,report,frontal\nA1,{},x\n"])
+def test_a_name_in_the_exams_dicom_header_is_masked_in_its_report(tmp_path, table):
+    files = {
+        "r.csv": table.format("Ms Quill has edema."),
+        "x": dicom([[0, 1]], AccessionNumber="A1", PatientName="Quill^Ann"),
+    }
+    assert exams_of(write(tmp_path / "in", files))[0][-1].report == "Ms XXXX has edema."

@@ -4,9 +4,11 @@ import numpy as np
 import PIL.Image
 import pydicom
 import pytest
+from pydicom import uid
 from pydicom.pixels import apply_voi_lut
 
 from common.refusal import Refusal
+from corpus.formats.dicom_headers import without_identity
 from corpus.formats.radiographs import decode_radiograph
 from tests.dicoms import dicom, voi_lut
 
@@ -90,3 +92,23 @@ def test_the_mislabelled_real_file_shows_as_the_negative_of_its_twin(real_data):
     folder = real_data / "dicom" / "chest"
     twin = shown(next(folder.glob("1.2.*")).read_bytes())
     assert np.abs(shown((folder / "Fake_MONOHR1.dcm").read_bytes()) + twin - 1).max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    "syntax",
+    [
+        *(uid.ImplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian, uid.ExplicitVRBigEndian),
+        *(uid.RLELossless, uid.JPEG2000Lossless),
+    ],
+)
+def test_each_transfer_syntax_gives_the_same_pixels_also_in_a_copy(syntax):
+    pixels = np.random.default_rng(0).integers(0, 4096, (64, 48))
+    file, content = pydicom.dcmread(io.BytesIO(dicom(pixels))), io.BytesIO()
+    if syntax.is_compressed:
+        file.compress(syntax)
+    elif not syntax.is_little_endian:
+        file.PixelData = pixels.astype(">u2").tobytes()
+    file.file_meta.TransferSyntaxUID = syntax
+    pydicom.dcmwrite(content, file)
+    for each in (content.getvalue(), without_identity(content.getvalue())):
+        assert np.array_equal(decode_radiograph(each).pixels, pixels - pixels.min())

@@ -36,9 +36,7 @@ def test_serve_keeps_its_workers_alive_and_leaves_none_behind(site, stop):
 
 
 def test_the_web_process_loads_neither_torch_nor_spacy(site):
-    code = (
-        "import sys, readroom.urls; print(sorted({'torch', 'spacy', 'sklearn'} & set(sys.modules)))"
-    )
+    code = "import sys, readroom.urls; print(sorted({'torch', 'spacy', 'sklearn', 'scipy.stats'} & set(sys.modules)))"
     assert site.python(code) == "[]"
 
 
