@@ -1,11 +1,13 @@
 from typing import Any
 
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from accounts.access import roles_of
 from accounts.models import Role
 from api.operations import Call, PageQuery, operation
+from curation.refreshing import REFRESH
 from jobs import dispatch
 from jobs.models import Job
 
@@ -44,10 +46,10 @@ def list_jobs(call: Call) -> Any:
 
 @operation(Role.CURATOR, returns=JobSerializer)
 def get_job(call: Call, job_id: int) -> Job:
-    """Ask until its state is done, failed or cancelled. A curator sees only their own."""
+    """Ask until its state is done, failed or cancelled. A curator sees their own, and refreshes."""
     jobs = call.dataset.jobs.all()
     if Role.ADMIN not in roles_of(call.user, call.dataset):
-        jobs = jobs.filter(created_by=call.user)
+        jobs = jobs.filter(Q(created_by=call.user) | Q(kind=REFRESH))
     return get_object_or_404(jobs, pk=job_id)
 
 

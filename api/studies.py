@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -10,15 +9,12 @@ from api.jobs import JobSerializer
 from api.operations import Call, Id, operation
 from api.runs import finished_run
 from common.refusal import Refusal
-from common.uploads import on_disk
 from corpus.embargoes import require_visible
 from curation.models import Hit
 from curation.ontology import Ontology
 from curation.searches import check_hits
-from jobs.models import Job
-from review import references, studies, tables
-from review.analysis import request_file_analysis
-from review.blinding import disclose, disclose_results
+from review import studies
+from review.blinding import disclose
 from review.grading import cases_done
 from review.models import Assignment, Question, Study
 
@@ -99,37 +95,6 @@ class NewReaderSerializer(serializers.Serializer):
     replaces = Id(required=False, help_text="In an open study: the reader's id to take over from.")
 
 
-class ResultsSerializer(serializers.Serializer):
-    findings = serializers.ListField(
-        child=serializers.DictField(),
-        help_text="With the keys of the `agreement` command, and more.",
-    )
-
-
-class ReferenceSerializer(serializers.Serializer):
-    file = serializers.FileField(max_length=200, help_text="Columns: case, finding, truth.")
-
-
-class DisputesSerializer(serializers.Serializer):
-    disputes = serializers.ListField(child=serializers.DictField())
-
-
-class SettledSerializer(serializers.Serializer):
-    present = serializers.ListField(child=Id(), help_text="Ids of disputes.")
-    absent = serializers.ListField(child=Id())
-
-
-class GradeFileSerializer(serializers.Serializer):
-    file = serializers.FileField(max_length=200, help_text="As `agreement` or `mrmc` takes it.")
-    analysis = serializers.ChoiceField(["agreement", "delong", "jackknife"], default="agreement")
-    model = serializers.CharField(max_length=150, default="")
-    report = serializers.CharField(max_length=150, default="")
-
-
-class PostHocSerializer(serializers.Serializer):
-    run = Id()
-
-
 @operation(Role.ADMIN, returns=StudySerializer, paged=True)
 def list_studies(call: Call) -> Any:
     return call.dataset.studies.select_related("job").prefetch_related(
@@ -145,23 +110,23 @@ def draft_study(call: Call) -> Study:
 
 @operation(Role.ADMIN, body=DesignSerializer, returns=StudySerializer, status=202)
 def change_draft(call: Call, study_id: int) -> Study:
-    return _save_draft(call, disclose(call.user, _study(call, study_id)))
+    return _save_draft(call, disclose(call.user, find_study(call, study_id)))
 
 
 @operation(Role.ADMIN, returns=StudySerializer)
 def get_study(call: Call, study_id: int) -> Study:
-    return _study(call, study_id)
+    return find_study(call, study_id)
 
 
 @operation(Role.ADMIN)
 def delete_draft(call: Call, study_id: int) -> None:
-    studies.delete_draft(_study(call, study_id), call.user)
+    studies.delete_draft(find_study(call, study_id), call.user)
 
 
 @operation(Role.ADMIN, body=SearchSerializer, returns=StudySerializer, status=202)
 def change_question(call: Call, study_id: int, question_id: int) -> Study:
     studies.change_question(_question(call, study_id, question_id), call.user, **call.body)
-    return _study(call, study_id)
+    return find_study(call, study_id)
 
 
 @operation(Role.ADMIN, returns=HitSerializer, paged=True)
@@ -177,12 +142,12 @@ def strike_hits(call: Call, study_id: int, question_id: int) -> Study:
     with transaction.atomic():
         studies.draw_again(question.study, call.user)
         check_hits(question.search, call.user, call.body["checked"], call.body["struck"])
-    return _study(call, study_id)
+    return find_study(call, study_id)
 
 
 @operation(Role.ADMIN, body=NewReaderSerializer, returns=ReaderSerializer, status=201)
 def assign_reader(call: Call, study_id: int) -> Assignment:
-    study, body = _study(call, study_id), call.body
+    study, body = find_study(call, study_id), call.body
     people = User.objects.filter(memberships__dataset=call.dataset, is_simulated=False).distinct()
     user = get_object_or_404(people, username__iexact=body.pop("username"))
     if "replaces" in body:
@@ -193,76 +158,21 @@ def assign_reader(call: Call, study_id: int) -> Assignment:
 @operation(Role.ADMIN)
 def unassign_reader(call: Call, study_id: int, assignment_id: int) -> None:
     studies.unassign(
-        get_object_or_404(_study(call, study_id).assignments, pk=assignment_id), call.user
+        get_object_or_404(find_study(call, study_id).assignments, pk=assignment_id), call.user
     )
 
 
 @operation(Role.ADMIN, returns=StudySerializer)
 def open_study(call: Call, study_id: int) -> Study:
-    studies.open_study(_study(call, study_id), call.user)
-    return _study(call, study_id)
+    studies.open_study(find_study(call, study_id), call.user)
+    return find_study(call, study_id)
 
 
 @operation(Role.ADMIN, returns=StudySerializer, status=202)
 def close_study(call: Call, study_id: int) -> Study:
     """Its job computes the results."""
-    studies.close_study(_study(call, study_id), call.user)
-    return _study(call, study_id)
-
-
-@operation(Role.ADMIN, returns=ResultsSerializer)
-def get_results(call: Call, study_id: int) -> Any:
-    study = _closed(call, study_id)
-    if study.job and study.job.state != study.job.State.DONE:
-        raise Refusal(f"The analysis, job {study.job_id}, is {study.job.state}.")
-    return {"findings": study.results}
-
-
-@operation(Role.ADMIN, returns="text/csv")
-def export_grades(call: Call, study_id: int) -> HttpResponseBase:
-    return tables.grades_download(_study(call, study_id), call.user)
-
-
-@operation(Role.ADMIN, body=ReferenceSerializer, returns=StudySerializer, status=202)
-def upload_reference(call: Call, study_id: int) -> Study:
-    with on_disk(call.body["file"]) as path:
-        references.upload_reference(_closed(call, study_id), call.user, path)
-    return _study(call, study_id)
-
-
-@operation(Role.ADMIN, body=PostHocSerializer, returns=StudySerializer, status=202)
-def compare_post_hoc(call: Call, study_id: int) -> Study:
-    """Set another run against a closed study's readers."""
-    studies.compare_run(_closed(call, study_id), call.user, finished_run(call, call.body["run"]))
-    return _study(call, study_id)
-
-
-@operation(Role.ADMIN, returns=DisputesSerializer)
-def list_disputes(call: Call, study_id: int) -> Any:
-    """The cases and findings on which a closed study's readers were not unanimous."""
-    disputes = [
-        {"id": opinion.pk, "exam": opinion.case.exam_id, "finding": opinion.question.name}
-        | {"answers": {str(grade.assignment.user): grade.answer for grade in grades}}
-        for opinion, grades, unanimous in references.readers_answers(_closed(call, study_id))
-        if unanimous is None
-    ]
-    return {"disputes": disputes}
-
-
-@operation(Role.ADMIN, body=SettledSerializer, returns=StudySerializer, status=202)
-def settle_disputes(call: Call, study_id: int) -> Study:
-    """Makes a reference standard of these and the unanimous answers."""
-    if set(call.body["present"]) & set(call.body["absent"]):
-        raise Refusal("A dispute cannot be both present and absent.")
-    settled = dict.fromkeys(call.body["present"], True) | dict.fromkeys(call.body["absent"], False)
-    references.adjudicate(_closed(call, study_id), call.user, settled)
-    return _study(call, study_id)
-
-
-@operation(Role.ADMIN, body=GradeFileSerializer, returns=JobSerializer, status=202)
-def analyse_grade_file(call: Call) -> Job:
-    """For grades that were collected elsewhere. The job's result holds the tables."""
-    return request_file_analysis(call.dataset, call.user, **call.body)
+    studies.close_study(find_study(call, study_id), call.user)
+    return find_study(call, study_id)
 
 
 def _save_draft(call: Call, study: Study) -> Study:
@@ -276,16 +186,14 @@ def _save_draft(call: Call, study: Study) -> Study:
         setattr(study, name, value)
     require_visible(call.user, call.dataset, study.split)
     studies.save_draft(study, call.user, [live[key] for key in keys])
-    return _study(call, study.pk)
+    return find_study(call, study.pk)
 
 
-def _study(call: Call, study_id: int) -> Study:
+def find_study(call: Call, study_id: int) -> Study:
     return get_object_or_404(call.dataset.studies.select_related("job"), pk=study_id)
 
 
-def _closed(call: Call, study_id: int) -> Study:
-    return disclose_results(call.user, _study(call, study_id))
-
-
 def _question(call: Call, study_id: int, question_id: int) -> Question:
-    return get_object_or_404(disclose(call.user, _study(call, study_id)).questions, pk=question_id)
+    return get_object_or_404(
+        disclose(call.user, find_study(call, study_id)).questions, pk=question_id
+    )

@@ -3,12 +3,10 @@
 import csv
 import io
 import itertools
-import tempfile
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from numpy.typing import NDArray
@@ -29,12 +27,10 @@ def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
             cursor.execute(sql, parameters)
             flat = np.fromiter(itertools.chain.from_iterable(cursor.cursor), np.int64)
             return flat.reshape(-1, width).T
-        with tempfile.TemporaryFile(dir=settings.READROOM_HOME) as file:
-            with connection.wrap_database_errors:
-                query = cursor.mogrify(sql, parameters).decode()
-                cursor.copy_expert(f"COPY ({query}) TO STDOUT (FORMAT binary)", file)
-            file.flush()
-            return _from_binary_copy(np.memmap(file, np.uint8, "r"), width)
+        copy, query = io.BytesIO(), cursor.mogrify(sql, parameters).decode()
+        with connection.wrap_database_errors:
+            cursor.copy_expert(f"COPY ({query}) TO STDOUT (FORMAT binary)", copy)
+    return _from_binary_copy(np.frombuffer(copy.getbuffer(), np.uint8), width)
 
 
 def _from_binary_copy(copy: NDArray[np.uint8], width: int) -> NDArray[np.int64]:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from ml.files import replacing
 FORMAT = 1
 APPS = ("accounts", "jobs", "corpus", "curation", "training", "review")
 KEPT = ("secret.key", "pseudonym.key", "uploads", "images", "synthetic", "label-sets", "runs")
+NOT_KEPT = re.compile(r"/\.|^uploads/import-")  # drafts, and unpacked archives
 
 
 def write_backup(path: Path, progress: Watcher) -> dict[str, Any]:
@@ -43,11 +45,12 @@ def write_backup(path: Path, progress: Watcher) -> dict[str, Any]:
                 file
                 for name in KEPT
                 for file in (home / name, *(home / name).rglob("*"))
-                if file.is_file() and not file.name.startswith(".")
+                if file.is_file() and not NOT_KEPT.search(file.relative_to(home).as_posix())
             ]
             for number, file in enumerate(files):
                 progress("Saving files", number / len(files))
-                archive.write(file, f"home/{file.relative_to(home)}")
+                with contextlib.suppress(FileNotFoundError):  # A job has finished with it.
+                    archive.write(file, f"home/{file.relative_to(home)}")
             migrations = [node for node in _executor().loader.graph.leaf_nodes() if node[0] in APPS]
             archive.writestr(
                 "backup.json", json.dumps({"format": FORMAT, "migrations": migrations})

@@ -13,6 +13,7 @@ from corpus.formats.label_columns import LabelColumns
 from corpus.formats.records import (
     FRONTAL,
     LATERAL,
+    UNKNOWN,
     ExamRecord,
     Mapping,
     MappingRefusal,
@@ -103,6 +104,7 @@ def _date_order(table: Table) -> str:
 class RowReader:
     def __init__(self, table: Table, labels: LabelColumns, date_order: str) -> None:
         self._table, self._labels, self._date_order = table, labels, date_order
+        self._contents = table.columns.keys() & (REPORT_FIELDS | IMAGE_FIELDS)
         # Without ids, one patient's images of one visit are an exam, named after a file.
         self._first_images: dict[tuple[str, ...], str] = {}
         fields = table.columns.keys()
@@ -114,15 +116,12 @@ class RowReader:
 
     def read(self, row: Row) -> Records:
         item, cell = self._table.where(row), row.cells
+        cell.update({field: "" for field in self._contents if cell[field].lower() in cells.BLANKS})
         try:
             if row.problem:
                 raise ValueError(row.problem)
             exam = self._exam(item, row)
-            # A line of one cell is a footer, not an exam without findings.
-            labelled = exam.labels and sum(map(bool, row.in_order)) >= min(
-                2, len(self._table.columns)
-            )
-            if not (exam.report or labelled or any(cell[field] for field in IMAGE_FIELDS)):
+            if not (exam.report or any(cell[f] for f in IMAGE_FIELDS) or self._is_labelled(row)):
                 raise ValueError("the row has neither a report nor an image")
         except ValueError as error:
             yield Rejected(item, str(error))
@@ -140,6 +139,11 @@ class RowReader:
             exam.identifiers += identity["identifiers"]
         yield exam
 
+    def _is_labelled(self, row: Row) -> bool:
+        # Among several columns, a line of one cell is a footer and not an exam without findings.
+        is_footer = len(self._table.columns) > 1 and sum(map(bool, row.in_order)) == 1
+        return bool(self._labels.indices) and not is_footer
+
     def _exam(self, item: str, row: Row) -> ExamRecord:
         cell = row.cells
         exam_id, patient_id = self._ids(row)
@@ -148,6 +152,8 @@ class RowReader:
         if age is None and date:
             age = cells.age_on(date, cells.read_date(cell["birth_date"], self._date_order))
         patient = f"{cell['patient_name']} {cell['first_name']} {cell['last_name']}"
+        if " " in patient_id and not re.search(r"\d", patient_id):  # A "Patient" column of names.
+            patient += f" {patient_id}"
         return ExamRecord(
             item,
             exam_id,
@@ -184,7 +190,7 @@ def _visit(row: Row) -> tuple[str, ...]:
 def _report(cell: dict[str, str]) -> str:
     if any(cell[field] in cells.FORMULA_ERRORS for field in REPORT_FIELDS):
         raise ValueError("a spreadsheet took the report for a formula, and its text is lost")
-    whole = "" if cell["report"].lower() in cells.BLANKS else cell["report"]
+    whole = cell["report"]
     apart = {name: cell[name] for name in SECTION_ORDER if cell[name] not in whole}
     return "\n\n".join(part for part in (whole, report_from_sections(apart)) if part)
 
@@ -193,7 +199,7 @@ def _view(field: str, cell: dict[str, str]) -> View:
     if field == LATERAL:
         return View(LATERAL)
     stated = view_in(cell["view"])
-    if stated.view not in (FRONTAL, View().view) and field != FRONTAL:
+    if stated.view not in (FRONTAL, UNKNOWN) and field != FRONTAL:
         return stated
     stated = view_in(f"{cell['view']} {cell['projection']}")
     return View(FRONTAL, stated.projection) if field == FRONTAL else stated

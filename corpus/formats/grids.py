@@ -82,7 +82,11 @@ def _sheet_grids(path: Path) -> list[Grid]:
             for number, row in enumerate(sheet.iter_rows(min_row=after + 1), after + 1):
                 if number > MAX_SHEET_ROWS:
                     raise ValueError("too many rows")
+                if len(row) > MAX_COLUMNS:
+                    raise Refusal(f"{path.name} has over {MAX_COLUMNS:,} columns, the limit.")
                 yield Line(number, [_as_shown(cell) for cell in row])
+        except Refusal:
+            raise
         except Exception as error:  # openpyxl raises anything at all on a damaged file.
             raise _not_a_workbook(path, error) from None
 

@@ -12,7 +12,7 @@ from dateutil import parser
 
 from common.refusal import Refusal
 from corpus.formats import cells
-from corpus.formats.limits import MAX_LINE_CHARACTERS
+from corpus.formats.limits import MAX_LINE_CHARACTERS, MAX_MESSAGE_LINES
 from corpus.formats.records import ExamRecord, File, ReadOptions, Records, Rejected
 from corpus.formats.sentences import HEADER
 from corpus.formats.text import Text
@@ -49,12 +49,14 @@ def read_hl7_file(file: File, options: ReadOptions) -> Records:
 
 def _messages(file: File) -> Iterator[list[str]]:
     segments: list[str] = []
-    size = 0
+    size = lines = 0
     for line in Text(file.path):
         segment = line.strip("\x0b\x1c\r\n")  # with MLLP's frame
         if segment.startswith("MSH") and segments:
             yield segments
-            segments, size = [], 0
+            segments, size, lines = [], 0, 0
+        if (lines := lines + 1) > MAX_MESSAGE_LINES:
+            raise Refusal(f"a message has over {MAX_MESSAGE_LINES:,} lines, the limit")
         if (size := size + len(segment)) > MAX_LINE_CHARACTERS:
             raise Refusal(f"a message is over {MAX_LINE_CHARACTERS:,} characters, the limit")
         if segments and not re.match(rf"\w{{3}}{re.escape(segments[0][3:4])}", segment):

@@ -1,6 +1,7 @@
 """Recognising what some paths hold, and handing each file to its reader."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from common.refusal import Refusal
@@ -74,10 +75,9 @@ def _own_files(files: list[File], options: ReadOptions) -> list[Source]:
         cause = "a table beside it holds the reports; import this file on its own"
         sources.append(Source("", 0, (Rejected(file.name, cause) for file in kinds.pop(TEXT))))
     for kind, own in kinds.items():
+        read = partial(_read_each, kind, own, options)
         layout = f"{len(own):,} {kind} file{'s' * (len(own) > 1)}" if kind else ""
-        sources.append(
-            Source(layout, len(own), _read_each(kind, own, options), has_headers=kind == DICOM)
-        )
+        sources.append(Source(layout, len(own), read(), headers=read if kind == DICOM else None))
     return sources
 
 

@@ -43,7 +43,7 @@ REPORT_WORDS = frozenset(
 
 
 def mask_report(text: str, names: Iterable[str], identifiers: Iterable[str]) -> str:
-    for identifier in identifiers:
+    for identifier in dict.fromkeys(identifiers):
         # A word or a small number that happens to be an id is left alone.
         if len(identifier) >= SHORTEST_ID and identifier.lower() in text.lower():
             whole = rf"(?<![\w.]){re.escape(identifier)}(?!\w)"

@@ -1,7 +1,7 @@
 """The contract of every reader: files in, a `Source` of `ExamRecord`s and `Rejected`s out."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -82,7 +82,8 @@ class Source:
     size: int  # about how many records there are, for progress
     records: Records
     mapping: Mapping | None = None
-    has_headers: bool = False  # DICOM's, which name the patient
+    # For DICOM files: the records once more, for the names that other sources' reports may hold.
+    headers: Callable[[], Records] | None = None
 
 
 class MappingRefusal(Refusal):

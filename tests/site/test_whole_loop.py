@@ -18,6 +18,8 @@ def slice_of_open_i(source, folder, exams):
             header, *rows = csv.reader(file)
         uids = uids or {row[0] for row in rows[:exams]}
         rows = [row for row in rows if row[0] in uids]
+        if "projections" in name:
+            rows[0][2] = rows[1][2] = ""  # The first exam's frontal and lateral, to be sorted.
         with (folder / name).open("w", newline="") as file:
             csv.writer(file).writerows([header, *rows])
     for _, filename, _ in rows:
@@ -41,6 +43,12 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
     click(admin, "Preview")
     click(admin, "Import")
     expect(admin.locator(".tiles")).to_contain_text("300 exams added")
+    click(admin, "Sort them", "link")
+    expect(admin.locator("fieldset.current")).to_be_visible()
+    admin.keyboard.type("fl\n")
+    expect(admin.locator("main")).to_contain_text("Saved the view of 2 images")
+    click(admin, "Exams", "link")
+    expect(admin.locator("tbody tr").first).to_contain_text("frontal, lateral")
 
     people = {}
     click(admin, "People", "link")

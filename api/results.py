@@ -1,0 +1,107 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from rest_framework import serializers
+
+from accounts.models import Role
+from api.jobs import JobSerializer
+from api.operations import Call, Id, operation
+from api.runs import finished_run
+from api.studies import StudySerializer, find_study
+from common.refusal import Refusal
+from common.uploads import on_disk
+from jobs.models import Job
+from review import references, studies, tables
+from review.analysis import request_file_analysis
+from review.blinding import disclose_results
+from review.models import Study
+
+
+class ResultsSerializer(serializers.Serializer):
+    findings = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="With the keys of the `agreement` command, and more.",
+    )
+
+
+class ReferenceSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=200, help_text="Columns: case, finding, truth.")
+
+
+class DisputesSerializer(serializers.Serializer):
+    disputes = serializers.ListField(child=serializers.DictField())
+
+
+class SettledSerializer(serializers.Serializer):
+    present = serializers.ListField(child=Id(), help_text="Ids of disputes.")
+    absent = serializers.ListField(child=Id())
+
+
+class GradeFileSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=200, help_text="As `agreement` or `mrmc` takes it.")
+    analysis = serializers.ChoiceField(["agreement", "delong", "jackknife"], default="agreement")
+    model = serializers.CharField(max_length=150, default="")
+    report = serializers.CharField(max_length=150, default="")
+
+
+class PostHocSerializer(serializers.Serializer):
+    run = Id()
+
+
+@operation(Role.ADMIN, returns=ResultsSerializer)
+def get_results(call: Call, study_id: int) -> Any:
+    study = _closed(call, study_id)
+    if study.job and study.job.state != study.job.State.DONE:
+        raise Refusal(f"The analysis, job {study.job_id}, is {study.job.state}.")
+    return {"findings": study.results}
+
+
+@operation(Role.ADMIN, returns="text/csv")
+def export_grades(call: Call, study_id: int) -> HttpResponseBase:
+    return tables.grades_download(find_study(call, study_id), call.user)
+
+
+@operation(Role.ADMIN, body=ReferenceSerializer, returns=StudySerializer, status=202)
+def upload_reference(call: Call, study_id: int) -> Study:
+    with on_disk(call.body["file"]) as path:
+        references.upload_reference(_closed(call, study_id), call.user, path)
+    return find_study(call, study_id)
+
+
+@operation(Role.ADMIN, body=PostHocSerializer, returns=StudySerializer, status=202)
+def compare_post_hoc(call: Call, study_id: int) -> Study:
+    """Set another run against a closed study's readers."""
+    studies.compare_run(_closed(call, study_id), call.user, finished_run(call, call.body["run"]))
+    return find_study(call, study_id)
+
+
+@operation(Role.ADMIN, returns=DisputesSerializer)
+def list_disputes(call: Call, study_id: int) -> Any:
+    """The cases and findings on which a closed study's readers were not unanimous."""
+    disputes = [
+        {"id": opinion.pk, "exam": opinion.case.exam_id, "finding": opinion.question.name}
+        | {"answers": {str(grade.assignment.user): grade.answer for grade in grades}}
+        for opinion, grades, unanimous in references.readers_answers(_closed(call, study_id))
+        if unanimous is None
+    ]
+    return {"disputes": disputes}
+
+
+@operation(Role.ADMIN, body=SettledSerializer, returns=StudySerializer, status=202)
+def settle_disputes(call: Call, study_id: int) -> Study:
+    """Makes a reference standard of these and the unanimous answers."""
+    if set(call.body["present"]) & set(call.body["absent"]):
+        raise Refusal("A dispute cannot be both present and absent.")
+    settled = dict.fromkeys(call.body["present"], True) | dict.fromkeys(call.body["absent"], False)
+    references.adjudicate(_closed(call, study_id), call.user, settled)
+    return find_study(call, study_id)
+
+
+@operation(Role.ADMIN, body=GradeFileSerializer, returns=JobSerializer, status=202)
+def analyse_grade_file(call: Call) -> Job:
+    """For grades that were collected elsewhere. The job's result holds the tables."""
+    return request_file_analysis(call.dataset, call.user, **call.body)
+
+
+def _closed(call: Call, study_id: int) -> Study:
+    return disclose_results(call.user, find_study(call, study_id))
