@@ -30,7 +30,7 @@ def datasets_of(user: User) -> QuerySet[Dataset]:
 
 
 def roles_of(user: User, dataset: Dataset) -> set[str]:
-    roles = set(user.memberships.filter(dataset=dataset).values_list("role", flat=True))
+    roles = {each.role for each in user.memberships.all() if each.dataset_id == dataset.pk}
     if user.is_superuser or Role.ADMIN in roles:
         roles |= {Role.ADMIN.value, Role.CURATOR.value}
     return roles

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
+from django.db.models import QuerySet
 
-from accounts.access import roles_of
 from accounts.audit import audit
 from accounts.invitations import issue_link
 from accounts.models import Dataset, Membership, Role, User
@@ -48,17 +49,19 @@ def remove_user(dataset: Dataset, user: User, by: User) -> None:
 
 
 def may_issue_link(admin: User, user: User) -> bool:
+    return linkable_by(admin).filter(pk=user.pk).exists()
+
+
+def linkable_by(admin: User) -> QuerySet[User]:
     """A link hands over the whole account, so it must not reach past the admin's own datasets."""
-    if user.is_simulated or user == admin:
-        return False
+    others = User.objects.filter(is_simulated=False).exclude(pk=admin.pk)
     if admin.is_superuser:
-        return True
-    if user.has_usable_password() or user.is_superuser:
-        return False
-    if not user.is_active:  # A closed account still owns its work, wherever that is.
-        return False
-    datasets = Dataset.objects.filter(memberships__user=user).distinct()
-    return all(Role.ADMIN in roles_of(admin, dataset) for dataset in datasets)
+        return others
+    own = admin.memberships.filter(role=Role.ADMIN).values("dataset")
+    elsewhere = Membership.objects.exclude(dataset__in=own).values("user")
+    invited = others.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX, is_superuser=False)
+    # A closed account still owns its work, wherever that is.
+    return invited.filter(is_active=True).exclude(pk__in=elsewhere)
 
 
 @transaction.atomic

@@ -87,8 +87,8 @@ def _people_page(request: DatasetRequest, **context: Any) -> HttpResponse:
     roles: dict[User, list[str]] = {}
     for membership in request.dataset.memberships.select_related("user").order_by("user__username"):
         roles.setdefault(membership.user, []).append(membership.role)
+    linkable = set(members.linkable_by(request.user))
     rows = [
-        {"user": user, "roles": held, "may_link": members.may_issue_link(request.user, user)}
-        for user, held in roles.items()
+        {"user": user, "roles": held, "may_link": user in linkable} for user, held in roles.items()
     ]
     return render(request, "accounts/people.html", {"rows": rows, "roles": Role.values, **context})

@@ -88,7 +88,8 @@ def get_dataset(call: Call) -> Dataset:
 
 @operation(Role.ADMIN, returns=MemberSerializer, paged=True)
 def list_members(call: Call) -> Any:
-    return User.objects.filter(memberships__dataset=call.dataset).distinct()
+    people = User.objects.filter(memberships__dataset=call.dataset).distinct()
+    return people.prefetch_related("memberships")
 
 
 @operation(Role.ADMIN, body=NewMemberSerializer, returns=MemberSerializer, status=201)

@@ -1,9 +1,9 @@
 """What every operation shares: roles, validation, paging, and its entry in the schema."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, QueryDict
@@ -85,7 +85,7 @@ def operation(
         if returns is None or isinstance(returns, str):
             success: Any = {(200, returns): OpenApiTypes.BINARY} if returns else {204: None}
         else:
-            success = {status: _page_shape(returns) if paged else returns}
+            success = {status: _page_shape(cast(Hashable, returns)) if paged else returns}
         has_files = body and any(_is_file(field) for field in body().fields.values())
         media_type = "multipart/form-data" if has_files else "application/json"
         needs = f"Needs the role: {' or '.join(role.value for role in roles)}." if roles else ""

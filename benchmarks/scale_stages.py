@@ -39,7 +39,8 @@ def timed(what, work):
     started = time.perf_counter()
     work()
     seconds = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    peak = sum(resource.getrusage(each).ru_maxrss for each in processes) / 1024
     print(f"{what}: {seconds:.2f} s; peak {peak:.0f} MB", flush=True)
     return seconds
 

@@ -59,7 +59,7 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
                 for k, v in opened.labels(exam.pk).items()
                 if v == 1
             ],
-            "decided": opened.sentences(exam.pk),
+            "decided": opened.sentences([exam.pk])[exam.pk],
         }
     if run := dataset.runs.filter(job__state=Job.State.DONE).first():
         predicted = sorted(stored_predictions(run, exam.pk).items(), key=lambda pair: -pair[1])

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,6 +14,21 @@ from numpy.typing import NDArray
 from psycopg2.extras import execute_values
 
 COPY_HEADER_BYTES, COPY_TRAILER_BYTES = 19, 2
+
+
+class Among(models.Lookup):
+    """`__in` for thousands of texts or whole numbers, without Django's work on each."""
+
+    prepare_rhs = False
+
+    def __init__(self, field: str, values: Iterable[int | str]) -> None:
+        super().__init__(models.F(field), list(values))
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        column, _ = self.process_lhs(compiler, connection)
+        if connection.vendor == "postgresql":
+            return f"{column} = ANY(%s)", [self.rhs]
+        return f"{column} IN (SELECT value FROM json_each(%s))", [json.dumps(self.rhs)]
 
 
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
@@ -55,36 +71,45 @@ def upsert_rows(
     """Insert each row or, if its primary key is taken, set only the `updated` columns."""
     quote = connection.ops.quote_name
     changes = ", ".join(f"{quote(name)} = EXCLUDED.{quote(name)}" for name in updated)
-    statement = (
-        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES %s "
-        f"ON CONFLICT ({quote(str(model._meta.pk.column))}) DO UPDATE SET {changes}"
-    )
+    conflict = f"ON CONFLICT ({quote(str(model._meta.pk.column))}) DO UPDATE SET {changes}"
+    insert_values(model, columns, rows, conflict)
+
+
+def insert_values(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    conflict: str = "",
+) -> None:
+    """For any value that the driver takes. `insert_rows` is quicker, for text and numbers."""
+    statement = f"INSERT INTO {_target(model, columns)} VALUES %s {conflict}"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             execute_values(cursor, statement, rows, page_size=1000)
         else:
-            cursor.executemany(statement % f"({', '.join(['%s'] * len(columns))})", rows)
+            cursor.executemany(statement % f"({', '.join(['%s'] * len(columns))})", list(rows))
 
 
 def insert_rows(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
+    if connection.vendor != "postgresql":
+        return insert_values(model, columns, rows)
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    text.seek(0)
+    # The csv module writes None as it does "", and no text column here may be null.
+    quote, fields = connection.ops.quote_name, model._meta.concrete_fields
+    nullable = [quote(f.attname) for f in fields if f.null and f.attname in columns]
+    nulls = f", FORCE_NULL ({', '.join(nullable)})" if nullable else ""
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        cursor.copy_expert(f"COPY {_target(model, columns)} FROM STDIN (FORMAT csv{nulls})", text)
+    return None
+
+
+def _target(model: type[models.Model], columns: Sequence[str]) -> str:
     quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            text = io.StringIO()
-            csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-            text.seek(0)
-            # The csv module writes None as it does "", and no text column here may be null.
-            fields = model._meta.concrete_fields
-            nullable = [quote(f.attname) for f in fields if f.null and f.attname in columns]
-            nulls = f", FORCE_NULL ({', '.join(nullable)})" if nullable else ""
-            with connection.wrap_database_errors:
-                cursor.copy_expert(f"COPY {target} FROM STDIN (FORMAT csv{nulls})", text)
-        else:
-            marks = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(rows))
+    return f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
 
 
 def insert_numbered(

@@ -6,7 +6,10 @@ import zlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from common.batches import batches, read_ahead
+from django.db import connection
+
+from common.batches import batches
+from common.read_ahead import read_ahead
 from common.refusal import Refusal
 from common.uploads import stored_path
 from corpus.formats.checks import checked_records, printable
@@ -18,8 +21,8 @@ from corpus.models import Image, Import, Rejection
 from corpus.storing import Arrival, store_batch
 from jobs.claims import Claim
 
-# Small enough that a tagger's save never waits long for SQLite's one writer.
-BATCH_SIZE = 1000
+# Small enough on SQLite that a tagger's save never waits long for its one writer.
+BATCH_SIZE = 1000 if connection.vendor == "sqlite" else 5000
 POSITION = ("records_read", "records_checksum", "records_taken")
 NO_ROWS = "No exam could be read: the table has a header and no rows."
 
@@ -78,6 +81,8 @@ def _with_images(
     claim: Claim, source: Import, arrivals: list[Arrival]
 ) -> tuple[list[Arrival], list[Rejected]]:
     ids = [arrival.record.exam_id for arrival in arrivals if arrival.record.images]
+    if not ids:
+        return arrivals, []
     stored = Image.objects.filter(exam__dataset=source.dataset, exam__source_id__in=ids)
     known = set(stored.values_list("exam__source_id", "path"))
     new = [

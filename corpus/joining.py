@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from common.bulk import insert_numbered
+from common.bulk import Among, insert_numbered
 from corpus.formats.records import ExamRecord
 from corpus.identity import patient_key, pseudonym_of, split_of
 from corpus.models import Exam, Import, Patient
@@ -39,7 +39,7 @@ def join_exams(source: Import, records: Sequence[ExamRecord]) -> list[Joined | s
     keys = [patient_key(record.patient_id, record.exam_id) for record in records]
     pseudonyms = [pseudonym_of(key) for key in keys]
     stored = source.dataset.patients.filter(
-        pseudonym__in={*pseudonyms, *(exam.pseudonym for exam in exams.values())}
+        Among("pseudonym", {*pseudonyms, *(exam.pseudonym for exam in exams.values())})
     )
     rows = list(stored.values_list("pseudonym", "pk", "split"))
     patient_ids = {pseudonym: pk for pseudonym, pk, _ in rows}
@@ -74,11 +74,13 @@ def _stored_exams(source: Import, records: Sequence[ExamRecord]) -> dict[str, Jo
     """By exam id and by study UID. A table's exam id may be either."""
     keys = {key for record in records for key in (record.exam_id, record.study_uid) if key}
     columns = ("pk", *DETAILS, "patient__pseudonym", "patient__split", "added_by__used_by")
-    exams = source.dataset.exams.values_list(*columns)
+    # Ids first: with joins, and no statistics yet, PostgreSQL may walk a whole import.
+    exams = source.dataset.exams.values_list("pk", flat=True)
     by_uid = exams.exclude(study_uid="").filter(study_uid__in=[k for k in keys if "." in k])
-    found = {row[0]: Joined(*row) for row in (*by_uid, *exams.filter(source_id__in=keys))}
-    by_key = {exam.study_uid: exam for exam in found.values() if exam.study_uid}
-    return by_key | {exam.source_id: exam for exam in found.values()}
+    ids = [*by_uid, *exams.filter(Among("source_id", keys))]
+    found = [Joined(*row) for row in Exam.objects.filter(pk__in=ids).values_list(*columns)]
+    by_key = {exam.study_uid: exam for exam in found if exam.study_uid}
+    return by_key | {exam.source_id: exam for exam in found}
 
 
 def _fill_gaps(exam: Joined, record: ExamRecord, exams: dict[str, Joined]) -> None:

@@ -1,5 +1,6 @@
 import uuid
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -11,6 +12,9 @@ from corpus.formats.limits import MAX_ID_CHARACTERS
 from jobs.models import Job
 
 IMAGE_COPIES = "images"  # a folder of the home
+# Checking these keys took a third of an import's time. Datasets and imports that hold rows are
+# never deleted, and whatever adds or deletes occurrences does so under `begin_change`.
+UNCHECKED: dict[str, Any] = {"db_constraint": False}
 
 
 class Split(models.TextChoices):
@@ -28,7 +32,9 @@ class Holdings(models.Model):
 
 
 class Patient(models.Model):
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="patients", db_index=False)
+    dataset = models.ForeignKey(
+        Dataset, models.PROTECT, related_name="patients", db_index=False, **UNCHECKED
+    )
     pseudonym = models.CharField(max_length=24)
     split = models.CharField(max_length=10, choices=Split)
 
@@ -80,11 +86,13 @@ class Rejection(models.Model):
 
 
 class Exam(models.Model):
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="exams", db_index=False)
+    dataset = models.ForeignKey(
+        Dataset, models.PROTECT, related_name="exams", db_index=False, **UNCHECKED
+    )
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="exams")
     source_id = models.CharField(max_length=MAX_ID_CHARACTERS)
     study_uid = models.CharField(max_length=64, blank=True)
-    added_by = models.ForeignKey(Import, models.PROTECT, related_name="exams")
+    added_by = models.ForeignKey(Import, models.PROTECT, related_name="exams", **UNCHECKED)
     age = models.PositiveSmallIntegerField(null=True)
     sex = models.CharField(max_length=1, blank=True)
     date = models.DateField(null=True)
@@ -116,7 +124,7 @@ class Report(models.Model):
     """One version of an exam's report. Earlier ones stay, since label sets point to them."""
 
     exam = models.ForeignKey(Exam, models.CASCADE, related_name="reports")
-    added_by = models.ForeignKey(Import, models.PROTECT, related_name="reports")
+    added_by = models.ForeignKey(Import, models.PROTECT, related_name="reports", **UNCHECKED)
     text = models.TextField()
     is_current = models.BooleanField(default=True)
     issued = models.DateTimeField(null=True)
@@ -126,7 +134,9 @@ class Report(models.Model):
 class Sentence(models.Model):
     """One distinct sentence. `text` is its first spelling; `digest` hashes the normalised form."""
 
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="sentences", db_index=False)
+    dataset = models.ForeignKey(
+        Dataset, models.PROTECT, related_name="sentences", db_index=False, **UNCHECKED
+    )
     digest = models.CharField(max_length=32)
     text = models.TextField()
 
@@ -137,18 +147,13 @@ class Sentence(models.Model):
 
 
 class Occurrence(models.Model):
-    """Where a sentence stands in a report.
+    """Where a sentence stands in a report."""
 
-    The database does not check its keys, which took a quarter of an import's time. Whatever adds
-    or deletes these rows does so under `begin_change`.
-    """
-
+    pk = models.CompositePrimaryKey("report", "start")
     report = models.ForeignKey(
-        Report, models.CASCADE, related_name="occurrences", db_constraint=False
+        Report, models.CASCADE, related_name="occurrences", db_index=False, **UNCHECKED
     )
-    sentence = models.ForeignKey(
-        Sentence, models.PROTECT, related_name="occurrences", db_constraint=False
-    )
+    sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="occurrences", **UNCHECKED)
     section = models.SmallIntegerField()
     start = models.IntegerField()
     end = models.IntegerField()

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from django.db import connection
 
 from accounts.models import Dataset
-from common.batches import batches
-from common.bulk import insert_numbered, insert_rows
+from common.bulk import Among, insert_numbered, insert_rows
 from corpus.formats.records import ExamRecord, Rejected
 from corpus.formats.sentences import SPLITTER_VERSION, Span
 from corpus.holdings import begin_change, flag_shared_images
@@ -56,7 +55,7 @@ def store_batch(source: Import, arrivals: list[Arrival]) -> list[Rejected]:
 
 def _add_reports(source: Import, arrivals: list[tuple[int, Arrival]]) -> None:
     versions: dict[int, list[Version]] = defaultdict(list)
-    stored = Report.objects.filter(exam__in=[exam for exam, _ in arrivals]).order_by("pk")
+    stored = Report.objects.filter(Among("exam", (exam for exam, _ in arrivals))).order_by("pk")
     rows = list(stored.values_list("exam", "pk", "text", "issued", "is_current"))
     for exam, *row in rows:
         versions[exam].append(Version(*row))  # type: ignore[arg-type]
@@ -99,9 +98,7 @@ def _add_reports(source: Import, arrivals: list[tuple[int, Arrival]]) -> None:
 def sentence_ids(dataset: Dataset, spellings: dict[str, str]) -> dict[str, int]:
     """By normalised form. Those that the dataset lacks are added as they are spelled."""
     digests = {sentence_digest(normalised): normalised for normalised in spellings}
-    ids: dict[str, int] = {}
-    for some in batches(digests, 10_000):
-        ids.update(dataset.sentences.filter(digest__in=some).values_list("digest", "pk"))
+    ids = dict(dataset.sentences.filter(Among("digest", digests)).values_list("digest", "pk"))
     new = [digest for digest in digests if digest not in ids]
     rows = [(dataset.pk, digest, " ".join(spellings[digests[digest]].split())) for digest in new]
     ids.update(

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.links import SPLITS, Ids
+from common.refusal import Refusal
+from corpus.links import SPLITS, Ids, places_in
 from curation.label_policy import INCLUDED
 from curation.language.decisions import PRESENT, UNCERTAIN, Decision
 from curation.matrices import KINDS, SAYS_PRESENT, SOURCES
@@ -40,6 +41,8 @@ class LabelFiles:
 
     @classmethod
     def load(cls, folder: Path) -> "LabelFiles":
+        if np.load(folder / "format.npy") > FORMAT:
+            raise Refusal("This label set was saved by a later Readroom. Upgrade to use it.")
         names = (field.name for field in dataclasses.fields(cls))
         return cls(**{name: np.load(folder / f"{name}.npy", mmap_mode="r") for name in names})
 
@@ -67,5 +70,5 @@ class LabelFiles:
 
 
 def _place(ascending: Ids, wanted: int) -> int | None:
-    place = int(np.searchsorted(ascending, wanted))
-    return place if place < len(ascending) and ascending[place] == wanted else None
+    places, _ = places_in(ascending, np.array([wanted]))
+    return int(places[0]) if len(places) else None

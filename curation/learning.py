@@ -5,7 +5,7 @@ from django.db.models import Q
 from common.batches import batches
 from curation.language.learning import MIN_EXAMPLES, Classifier, Example, mine_phrases
 from curation.language.matching import parse_sentence
-from curation.language.words import word_offsets
+from curation.language.words import character_spans
 from curation.models import Rule, Source, Standing
 from curation.standings import save_standings
 from curation.suggesting import BATCH_SIZE, SUGGESTION_FIELDS, texts_of
@@ -38,9 +38,8 @@ def _suggest(claim: Claim, classifier: Classifier, sentence_ids: list[int]) -> N
         for pk, text in batch:
             standing = Standing(sentence_id=pk, dataset=claim.dataset)
             if guess := classifier.guess(parse_sentence(text)):
-                offsets = word_offsets(text)
                 standing.suggested_kind, standing.suggested_findings = guess.decision
-                standing.evidence = [(offsets[a][0], offsets[b - 1][1]) for a, b in guess.evidence]
+                standing.evidence = character_spans(text, guess.evidence)
                 # Below anything that the lexicon suggests.
                 standing.is_learned, standing.sureness = True, guess.probability / 2
             standings.append(standing)

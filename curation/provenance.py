@@ -52,36 +52,24 @@ class OpenLabelSet:
             return {}
         return dict(zip(self.names, self.files.labels[row].tolist(), strict=True))
 
-    def sentences(self, exam_id: int) -> list[Decided]:
-        """Those of the report's version that the set was made from."""
-        row = self.files.row_of(exam_id)
-        report = 0 if row is None else int(self.files.report_ids[row])
-        contained = Sentence.objects.filter(
-            occurrences__report=report, occurrences__section__in=LABELLED_SECTIONS
-        )
-        sentences = list(dict.fromkeys(contained.order_by("occurrences__start")))
-        verdicts = [self.files.verdict_of(sentence.pk, list(self.names)) for sentence in sentences]
-        deciders = name_deciders(verdict for verdict in verdicts if verdict)
-        return [
-            Decided(
-                sentence, verdict, self._says(verdict), deciders[verdict[1:3]] if verdict else ""
-            )
-            for sentence, verdict in zip(sentences, verdicts, strict=True)
-        ]
-
-    def sentences_behind(self, exam_ids: Iterable[int]) -> dict[tuple[int, str], list[Sentence]]:
-        """By exam id and finding's name, the sentences that gave that label."""
+    def sentences(self, exam_ids: Iterable[int]) -> dict[int, list[Decided]]:
+        """By exam id, those of the report's version that the set was made from."""
         rows, _ = places_in(self.files.exam_ids, np.fromiter(exam_ids, np.int64))
-        places = Occurrence.objects.filter(
-            report__in=self.files.report_ids[rows].tolist(), section__in=LABELLED_SECTIONS
+        reports, exams = self.files.report_ids[rows].tolist(), self.files.exam_ids[rows].tolist()
+        exam_of = dict(zip(reports, exams, strict=True))
+        places = Occurrence.objects.filter(report__in=reports, section__in=LABELLED_SECTIONS)
+        contained = dict.fromkeys(
+            (exam_of[place.report_id], place.sentence)
+            for place in places.select_related("sentence").order_by("start")
         )
-        behind: dict[tuple[int, str], list[Sentence]] = defaultdict(list)
-        for place in places.select_related("sentence", "report").order_by("start"):
-            verdict = self.files.verdict_of(place.sentence_id, list(self.names))
-            for key in verdict.decision.findings if verdict and verdict.decision else ():
-                own = behind[place.report.exam_id, self.names[key]]
-                own += [place.sentence] * (place.sentence not in own)
-        return behind
+        verdicts = {s.pk: self.files.verdict_of(s.pk, list(self.names)) for _, s in contained}
+        deciders = _name_deciders(filter(None, verdicts.values()))
+        decided = defaultdict(list)
+        for exam, sentence in contained:
+            verdict = verdicts[sentence.pk]
+            by = deciders[verdict.source, verdict.by] if verdict else ""
+            decided[exam].append(Decided(sentence, verdict, self._says(verdict), by))
+        return decided
 
     def _says(self, verdict: Verdict | None) -> str:
         if verdict is None or verdict.decision is None:
@@ -92,7 +80,7 @@ class OpenLabelSet:
         )
 
 
-def name_deciders(verdicts: Iterable[Verdict]) -> dict[Any, str]:
+def _name_deciders(verdicts: Iterable[Verdict]) -> dict[Any, str]:
     """By each verdict's source and `by`."""
     wanted = {(verdict.source, verdict.by) for verdict in verdicts}
     tags = Tag.objects.select_related("user").in_bulk([by for s, by in wanted if s != Source.RULE])
@@ -140,23 +128,36 @@ def changed_exams(
     return after.exam_ids[shown & ((included != was_included) | (included & differs))]
 
 
-def explain_change(old: OpenLabelSet, new: OpenLabelSet, exam_id: int) -> dict[str, Any]:
-    before, after = old.labels(exam_id), new.labels(exam_id)
-    names = old.names | new.names
-    earlier = {decided.sentence.pk: decided for decided in old.sentences(exam_id)}
-    decisions = [
-        (earlier.get(now.sentence.pk), now)
-        for now in new.sentences(exam_id)
-        if now.sentence.pk not in earlier or earlier[now.sentence.pk].says != now.says
-    ]
+def explain_changes(
+    old: OpenLabelSet, new: OpenLabelSet, exam_ids: Collection[int]
+) -> dict[int, dict[str, Any]]:
+    then, now = old.sentences(exam_ids), new.sentences(exam_ids)
     return {
-        "before": old.outcome(exam_id),
-        "after": new.outcome(exam_id),
-        "labels": [
-            (name, LABEL_WORDS[before.get(key, 0)], LABEL_WORDS[after.get(key, 0)])
-            for key, name in names.items()
-            if before.get(key, 0) != after.get(key, 0)
-            and ((before and after) or 1 in (before.get(key), after.get(key)))
-        ],
-        "decisions": decisions,
+        pk: {
+            "before": old.outcome(pk),
+            "after": new.outcome(pk),
+            "labels": _changed_labels(old.labels(pk), new.labels(pk), old.names | new.names),
+            "decisions": _changed_decisions(then[pk], now[pk]),
+        }
+        for pk in exam_ids
     }
+
+
+def _changed_labels(
+    before: dict[str, int], after: dict[str, int], names: dict[str, str]
+) -> list[tuple[str, str, str]]:
+    """For an exam that came or went, only its positives."""
+    return [
+        (name, LABEL_WORDS[before.get(key, 0)], LABEL_WORDS[after.get(key, 0)])
+        for key, name in names.items()
+        if before.get(key, 0) != after.get(key, 0)
+        and ((before and after) or 1 in (before.get(key), after.get(key)))
+    ]
+
+
+def _changed_decisions(
+    before: list[Decided], after: list[Decided]
+) -> list[tuple[Decided | None, Decided]]:
+    earlier = {decided.sentence: decided for decided in before}
+    pairs = ((earlier.get(now.sentence), now) for now in after)
+    return [(then, now) for then, now in pairs if then is None or then.says != now.says]

@@ -68,8 +68,10 @@ def lease_next(
                 family += [other for other in alike if other.suggestion == lead.suggestion]
             taken.update(member.pk for member in family)
             families.append(family)
+    # Waiting for a held row here could deadlock with whoever has it. The next call renews it.
     kept = dataset.standings.filter(free, pk__in=[*taken, *held])
-    kept.update(leased_to=user, leased_until=now + LEASE)
+    unlocked = kept.select_for_update(skip_locked=True).values("pk")
+    Standing.objects.filter(pk__in=unlocked).update(leased_to=user, leased_until=now + LEASE)
     return families
 
 

@@ -17,7 +17,7 @@ from curation.label_files import LabelFiles
 from curation.language.matching import parse_sentence
 from curation.language.patterns import PatternFinder, check_pattern
 from curation.language.suggester import CERTAINTY
-from curation.language.words import word_offsets
+from curation.language.words import character_spans
 from curation.models import Finding, Hit, LabelSet, TextSearch
 from curation.suggesting import texts_of
 from jobs.claims import Claim
@@ -53,8 +53,7 @@ def run_search(claim: Claim) -> Publish:
         claim.progress("Searching reports", number / len(reports))
         mentions = finder.mentions(text, parse_sentence(text))
         if spans := [span for m in mentions if m.status in CERTAINTY for span in m.spans]:
-            offsets = word_offsets(text)
-            marks = [(offsets[start][0], offsets[end - 1][1]) for start, end in spans]
+            marks = character_spans(text, spans)
             hits.append(Hit(search=search, sentence_id=pk, marks=marks, reports=reports[pk]))
 
     def publish() -> dict[str, Any]:

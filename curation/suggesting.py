@@ -11,6 +11,7 @@ from corpus.links import Ids
 from corpus.models import Sentence
 from curation.language.patterns import RuleMatcher
 from curation.language.suggester import Reading, Suggester
+from curation.language.words import character_spans
 from curation.models import Rule, RuleMatch, Standing, Tagging
 from curation.ontology import Ontology
 from curation.standings import save_standings, tagging_of
@@ -90,8 +91,8 @@ def _standing(claim: Claim, sentence_id: int, reading: Reading, version: str) ->
         read_with=version,
         suggested_kind=kind,
         suggested_findings=findings,
-        evidence=reading.characters(reading.evidence),
-        unexplained=reading.characters(reading.unexplained),
+        evidence=character_spans(reading.text, reading.evidence),
+        unexplained=character_spans(reading.text, reading.unexplained),
         sureness=reading.sureness,
         family=reading.family,
     )

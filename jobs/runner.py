@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import logging
 import shutil
 import traceback
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 
 def run_claimed(claim: Claim) -> None:
+    # Jobs make millions of short-lived rows. At Python's 700, a sixth of an import is collection.
+    gc.set_threshold(100_000)
     with contextlib.suppress(ClaimLost), claim.kept_alive():
         try:
             publish = KINDS[claim.job.kind].run(claim)
@@ -46,5 +49,6 @@ def _cause(claim: Claim, error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
     # The frames without the message, which may quote a report or an identifier.
-    claim.log("".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
+    frames = traceback.format_tb(error.__traceback__) + getattr(error, "forked_frames", [])
+    claim.log("".join(frames) + type(error).__name__)
     return f"Unexpected {type(error).__name__}. The job's log shows where."

@@ -14,7 +14,7 @@ from ml.evaluation import evaluate
 from ml.files import replacing
 from ml.manifest import Manifest, Rows
 from ml.predict import score_exams
-from ml.run_folder import MODEL_FORMAT, RunFolder, write_json
+from ml.run_folder import FORMAT, RunFolder, write_json
 from ml.sampling import enriched_subset, held_out_rows, validation_rows
 from ml.train import Trainer
 
@@ -59,7 +59,7 @@ def finish_run(trainer: Trainer, folder: RunFolder, progress: Callable[[float], 
     with replacing(folder.weights) as draft:
         shutil.copyfile(folder.best(chosen), draft)
     model = {
-        "format": MODEL_FORMAT,
+        "format": FORMAT,
         "recipe": dataclasses.asdict(recipe),
         "findings": manifest.findings.tolist(),
         "order": trainer.order,

@@ -10,7 +10,7 @@ from ml.errors import TrainingError
 from ml.files import replacing
 from ml.recipes import Recipe
 
-MODEL_FORMAT = 1
+FORMAT = 1  # of every file in the folder; recipe.json and model.json state it
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,20 @@ class RunFolder:
         return self.path / f"best-{metric}.safetensors"
 
     def write_recipe(self, recipe: Recipe) -> None:
-        write_json(self.recipe, dataclasses.asdict(recipe))
+        write_json(self.recipe, {"format": FORMAT, "settings": dataclasses.asdict(recipe)})
 
     def read_recipe(self) -> Recipe:
-        return Recipe.from_json(json.loads(self.recipe.read_text()))
+        return Recipe.from_json(_read_versioned(self.recipe)["settings"])
 
     def read_model(self) -> dict[str, Any]:
-        model = json.loads(self.model.read_text())
-        if model["format"] > MODEL_FORMAT:
-            raise TrainingError("This model was saved by a later Readroom. Upgrade to use it.")
-        return model
+        return _read_versioned(self.model)
+
+
+def _read_versioned(path: Path) -> dict[str, Any]:
+    content = json.loads(path.read_text())
+    if content["format"] > FORMAT:
+        raise TrainingError("This run was saved by a later Readroom. Upgrade to use it.")
+    return content
 
 
 def write_json(path: Path, content: Any) -> None:

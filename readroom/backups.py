@@ -19,6 +19,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Dataset, User
 from common.batches import batches
+from common.bulk import insert_values
 from common.refusal import Refusal
 from jobs.claims import Watcher
 from ml.files import replacing
@@ -127,11 +128,9 @@ def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
 
 def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
     # Plain SQL, because `bulk_create` would stamp every row with today's date.
-    quote, count = connection.ops.quote_name, 0
-    with archive.open(f"rows/{model._meta.db_table}.jsonl") as file, connection.cursor() as cursor:
+    count = 0
+    with archive.open(f"rows/{model._meta.db_table}.jsonl") as file:
         fields: list[Any] = [model._meta.get_field(name) for name in json.loads(next(file))]
-        columns = ", ".join(quote(field.column) for field in fields)
-        marks = ", ".join(["%s"] * len(fields))
         for lines in batches(file, 5000):
             values = [
                 [
@@ -140,8 +139,6 @@ def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
                 ]
                 for line in lines
             ]
-            cursor.executemany(
-                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", values
-            )
+            insert_values(model, [field.column for field in fields], values)
             count += len(lines)
     return count

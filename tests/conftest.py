@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from tests.site.browsing import Site, chromium
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 # Playwright's synchronous API keeps an event loop running, which Django would object to.
@@ -22,7 +24,7 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [
             item
             for item in items
-            if item.path.parent.name == "database" or item.get_closest_marker("site")
+            if item.nodeid.startswith("tests/database/") or item.get_closest_marker("site")
         ]
 
 
@@ -46,10 +48,15 @@ def real_data():
     return Path(folder).resolve()
 
 
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path / "home")
+    yield site
+    site.stop()
+
+
 @pytest.fixture(scope="session")
 def browser():
-    from tests.site.browsing import chromium
-
     if not shutil.which("chromium"):
         pytest.skip("chromium is not on PATH")
     with chromium() as launched:

@@ -79,9 +79,16 @@ def suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
     lists = suspect_labels(run)
     exams = request.dataset.exams.in_bulk([each.exam_id for listed in lists for each in listed])
-    behind = OpenLabelSet(run.label_set).sentences_behind(exams)
+    decided = OpenLabelSet(run.label_set).sentences(exams)
     missed, made_up = (
-        [(exams[each.exam_id], each, behind[each.exam_id, each.finding]) for each in listed]
+        [
+            (
+                exams[each.exam_id],
+                each,
+                [d.sentence for d in decided[each.exam_id] if d.gives(each.key)],
+            )
+            for each in listed
+        ]
         for listed in lists
     )
     halves = [

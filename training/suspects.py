@@ -15,6 +15,7 @@ SURELY_PRESENT, SURELY_ABSENT = 0.5, 0.01
 
 class Suspect(NamedTuple):
     exam_id: int
+    key: str
     finding: str
     probability: float
 
@@ -34,6 +35,7 @@ def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
         return [
             Suspect(
                 int(stored.exam_ids[row]),
+                findings[column]["key"],
                 findings[column]["name"],
                 float(probabilities[row, column]),
             )

@@ -136,7 +136,9 @@ def _without_letterhead(text: str, sections: list[Stretch]) -> list[Stretch]:
 def _sections(text: str) -> Iterator[Stretch]:
     section, start = Section.BODY, 0
     for end in HEADER_END.finditer(text):
-        header = HEADER_AT_END.search(text, max(start, end.start() - LONGEST_HEADER), end.end())
+        earliest = max(start, end.start() - LONGEST_HEADER)
+        earliest = max(earliest, text.rfind("\n", earliest, end.start()))
+        header = HEADER_AT_END.search(text, earliest, end.end())
         if header and _stands_alone(text, header):
             yield from _end_preamble(text, section, start, header.start(), is_last=False)
             section, start = Section[header.lastgroup or ""], header.end()
@@ -184,6 +186,8 @@ def _stop_ends_sentence(text: str, start: int, stop: int, after: int) -> bool:
         return True
     if following[:1].isdigit() and after == stop + 1 and not before[-1:].isalpha():
         return False
+    if before[-7:].isalpha() and len(before) > 6:  # longer than any abbreviation
+        return True
     if ABBREVIATION.search(before) or DOTTED.match(text, max(0, stop - 1)):
         return False
     if UNIT.search(before):

@@ -12,7 +12,7 @@ from curation.language.matching import MAX_WORDS, Mention, Parse, Span, TermFind
 from curation.language.scope import Status
 from curation.language.suggester import CERTAINTY, Reading, hedge_alternatives
 from curation.language.terms import parse_terms
-from curation.language.words import word_offsets
+from curation.language.words import character_spans, word_offsets
 
 MAX_EXPRESSION = 1000
 MAX_CONCERNS = 62  # bits in a stored integer
@@ -98,7 +98,7 @@ class RuleMatcher:
                     hedged=all(mention.status is Status.HEDGED for mention in own),
                     concerns=(1 << len(settled)) - 1,
                     settles=sum(done << bit for bit, done in enumerate(settled)),
-                    marks=reading.characters(span for mention in own for span in mention.spans),
+                    marks=character_spans(reading.text, (span for m in own for span in m.spans)),
                 )
 
 

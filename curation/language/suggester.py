@@ -1,14 +1,13 @@
 """Reading one sentence with a lexicon."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from curation.language.cues import FILLER, HARMLESS, POINTING, WHOLE_CHEST, Cue
 from curation.language.decisions import PRESENT, UNCERTAIN, Decision, Kind, note_finding
 from curation.language.matching import MAX_WORDS, Mention, Parse, Span, TermFinder, parse_sentence
 from curation.language.scope import Status
-from curation.language.words import word_offsets
 
 # Raise it when a change to this package reads some sentence differently: sites then read again.
 SUGGESTER_VERSION = 1
@@ -27,10 +26,6 @@ class Reading:
     unexplained: list[Span]  # words that say something is wrong, and name no finding
     unknown: list[Span]  # stretches in which nothing was recognised
     evidence: list[Span]
-
-    def characters(self, spans: Iterable[Span]) -> list[Span]:
-        offsets = word_offsets(self.text)
-        return sorted({(offsets[start][0], offsets[end - 1][1]) for start, end in spans})
 
     @property
     def sureness(self) -> float:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 
 TOKEN = re.compile(r"[^\W\d_]+(?:['\u2019]t)?|\d+(?:\.\d+)?|[,;:?()/]|(?<= )[-\u2013\u2014](?= )")
 AMERICAN = (
@@ -41,6 +42,11 @@ def words_of(text: str) -> list[str]:
 
 def word_offsets(text: str) -> list[tuple[int, int]]:
     return [token.span() for token in TOKEN.finditer(text)]
+
+
+def character_spans(text: str, word_spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    offsets = word_offsets(text)
+    return sorted({(offsets[start][0], offsets[end - 1][1]) for start, end in word_spans})
 
 
 def word_set(text: str) -> frozenset[str]:

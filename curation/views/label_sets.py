@@ -108,9 +108,8 @@ def positives(request: DatasetRequest, label_set_id: int, key: str) -> HttpRespo
     files, withheld = opened.files, withheld_splits(request.user, request.dataset)
     positive = (files.labels[:, list(opened.names).index(key)] == 1) & files.outside(withheld)
     page, exams = _exam_page(request, files.exam_ids[positive])
-    rows = [
-        (exam, [each for each in opened.sentences(exam.pk) if each.gives(key)]) for exam in exams
-    ]
+    decided = opened.sentences(exam.pk for exam in exams)
+    rows = [(exam, [each for each in decided[exam.pk] if each.gives(key)]) for exam in exams]
     context = {"label_set": opened.label_set, "name": opened.names[key], "page": page, "rows": rows}
     return render(request, "curation/positives.html", context | {"withheld": withheld})
 
@@ -121,11 +120,12 @@ def compare(request: DatasetRequest, label_set_id: int) -> HttpResponse:
     old, new = (provenance.OpenLabelSet(_label_set(request, pk)) for pk in ids)
     withheld = withheld_splits(request.user, request.dataset)
     page, exams = _exam_page(request, provenance.changed_exams(old, new, withheld))
+    changes = provenance.explain_changes(old, new, [exam.pk for exam in exams])
     context = {
         "old": old.label_set,
         "new": new.label_set,
         "page": page,
-        "rows": [(exam, provenance.explain_change(old, new, exam.pk)) for exam in exams],
+        "rows": [(exam, changes[exam.pk]) for exam in exams],
         "withheld": withheld,
     }
     return render(request, "curation/compare.html", context)

@@ -17,7 +17,6 @@ def _no_heartbeats():
 
 @pytest.fixture(autouse=True)
 def _database_and_clean_caches(db):
-    yield
     shutil.rmtree(settings.READROOM_HOME / "cache", ignore_errors=True)
 
 

@@ -96,7 +96,7 @@ def test_a_set_never_changes_and_a_comparison_names_the_decision(tagged, curator
     assert labels_of(old) == before
     changed = tagged.exams.filter(pk__in=provenance.changed_exams(*sides, ()).tolist())
     assert {exam.source_id for exam in changed} == {"normal", "in part", "undecided"}
-    change = provenance.explain_change(*sides, changed.get(source_id="in part").pk)
+    change = provenance.explain_changes(*sides, [changed.get(source_id="in part").pk]).popitem()[1]
     assert change["labels"] == [("nodule", "absent", "present")]
     [(then, now)] = change["decisions"]
     assert (then.says, now.says, now.by[:16]) == ("undecided", "nodule", "tagged by tagger")

@@ -1,5 +1,6 @@
 from accounts.models import Role
 from catalog.datasets import create_dataset
+from common.uploads import stored_path
 from curation.searches import create_search
 from jobs.dispatch import create_job
 from review import references, studies
@@ -45,7 +46,7 @@ class World:
             "analyse-file",
             dataset,
             admin,
-            path=str(grades),
+            path=stored_path(grades),
             analysis="agreement",
             model="",
             report="",

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.deployed.deployment import REQUIRED, compose_config
+from tests.site.browsing import wait_for
 
 pytestmark = pytest.mark.deployed
 
@@ -12,11 +13,8 @@ def test_only_the_web_port_is_published_and_every_service_is_checked(deployment)
     assert all(
         service.get("user", "root") != "root" for service in services.values() if "image" in service
     )
-    assert {path.stem for path in deployment.folder.glob("*.alive")} == {
-        "scheduler",
-        "cpu-worker",
-        "gpu-worker",
-    }
+    signs = {"scheduler", "cpu-worker", "gpu-worker"}
+    wait_for(lambda: {path.stem for path in deployment.folder.glob("*.alive")} == signs)
 
 
 @pytest.mark.parametrize("name", REQUIRED)

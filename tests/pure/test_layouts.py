@@ -239,4 +239,5 @@ def test_a_name_in_the_exams_dicom_header_is_masked_in_its_report(tmp_path, tabl
         "r.csv": table.format("Ms Quill has edema."),
         "x": dicom([[0, 1]], AccessionNumber="A1", PatientName="Quill^Ann"),
     }
-    assert exams_of(write(tmp_path / "in", files))[0][-1].report == "Ms XXXX has edema."
+    records, _ = exams_of(write(tmp_path / "in", files))
+    assert [each.report for each in records if each.report] == ["Ms XXXX has edema."]

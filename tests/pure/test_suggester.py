@@ -8,6 +8,7 @@ from curation.language.learning import Classifier, mine_phrases
 from curation.language.matching import parse_sentence
 from curation.language.patterns import RuleMatcher, check_pattern
 from curation.language.suggester import Suggester
+from curation.language.words import character_spans
 from curation.ontology_files import shipped_ontology
 
 FINDINGS = tomllib.loads(shipped_ontology("textray").decode())["findings"]
@@ -131,7 +132,7 @@ def test_each_of_the_40_findings_is_suggested_and_negated(suggester, name):
 
 def test_a_suggestion_shows_the_words_that_caused_it(suggester):
     reading = suggester.read("No edema, the heart is mildly enlarged")
-    assert [reading.text[a:b] for a, b in reading.characters(reading.evidence)] == [
+    assert [reading.text[a:b] for a, b in character_spans(reading.text, reading.evidence)] == [
         "heart",
         "enlarged",
     ]

@@ -36,10 +36,11 @@ def wait_for(condition, seconds=90):
 
 
 class Site:
-    def __init__(self, home, **variables):
-        self.home, self.process = home, None
+    def __init__(self, home, program=(sys.executable, ROOT / "manage.py"), **variables):
+        self.home, self.program, self.process = home, program, None
         self.environment = {**os.environ, **variables, "READROOM_HOME": str(home)}
         self.environment["DJANGO_SETTINGS_MODULE"] = "readroom.settings"
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         if url := self.environment.get("DATABASE_URL"):
             name = f"site_{uuid.uuid4().hex}"
             with contextlib.closing(psycopg2.connect(url)) as server:
@@ -48,8 +49,10 @@ class Site:
             self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=f"/{name}").geturl()
 
     def run(self, *arguments):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
-        return subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        command = [*self.program, *map(str, arguments)]
+        return subprocess.run(
+            command, env=self.environment, cwd=self.home.parent, capture_output=True, text=True
+        )
 
     def result(self, *arguments):
         done = self.run(*arguments, "--json")
@@ -65,13 +68,10 @@ class Site:
     def start(self, *arguments, port=0):
         self.log = self.home.with_suffix(".log")
         with self.log.open("w") as log:
-            command = [
-                sys.executable,
-                ROOT / "manage.py",
-                *(arguments or ["serve"]),
-                f"--port={port}",
-            ]
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+            command = [*self.program, *(arguments or ["serve"]), f"--port={port}"]
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=self.home.parent, stdout=log, stderr=log
+            )
 
         def started():
             assert self.process.poll() is None, self.log.read_text()

@@ -1,7 +1,11 @@
-"""The demo's site, with the tagger and the viewer driven by keyboard in Chromium."""
+"""The demo, installed from a wheel, with the tagger and the viewer driven by keyboard."""
 
 import gzip
 import io
+import subprocess
+import sys
+import sysconfig
+import venv
 
 import numpy as np
 import PIL.Image
@@ -11,15 +15,31 @@ from playwright.sync_api import expect
 from corpus.formats.pixel_stream import encode_pixels
 from corpus.formats.radiographs import decode_radiograph
 from tests.dicoms import dicom
-from tests.site.browsing import Site, answer_case, join, wait_for
+from tests.site.browsing import ROOT, Site, answer_case, join, wait_for
 
 expect.set_options(timeout=30_000)
 GRADES = "from review.models import Grade; print(*Grade.objects.filter(assignment__user__username='{}').values_list('position', 'answer'))"
 
 
+def install_wheel(folder):
+    """Into a new environment that sees this one's dependencies, and nothing of the checkout."""
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    build = ["wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, ROOT]
+    subprocess.run([*pip, *build], check=True)
+    venv.create(folder / "environment")
+    [packages] = folder.glob("environment/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    pip += ["--python", folder / "environment/bin/python", "install", "--no-index"]
+    subprocess.run([*pip, "--ignore-installed", "--no-deps", *folder.glob("*.whl")], check=True)
+    subprocess.run([*pip, "readroom"], check=True)  # Fails unless its ranges admit what is here.
+    return folder / "environment/bin/readroom"
+
+
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("demo") / "home")
+    folder = tmp_path_factory.mktemp("demo")
+    site = Site(folder / "home", [install_wheel(folder)])
+    assert site.python("import ml; print(ml.__file__)").startswith(str(folder))
     site.start("demo")
     yield site
     site.stop()

@@ -4,11 +4,12 @@ import itertools
 import re
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from accounts.models import Dataset, Role, User
 from catalog.datasets import create_dataset
@@ -18,56 +19,9 @@ from jobs.models import Job
 from review.models import Grade, Question, Study
 from tests.database import building
 from tests.database.building import client_of, member
+from tests.routes import NEEDS, PUBLIC, SIGNED_IN, addresses, routes
 
-PUBLIC = {"sign-in", "join", "health", "api-schema", "api-docs", "api-missing"}
-SIGNED_IN = {"home", "datasets", "password", "sign-out", "tokens", "api-presets", "api-datasets"}
-ROLES = {
-    "reader": "reading read case-image grade aid sign-off",
-    "curator": """exams exam exam-image job-status tagger next-sentences decide tagging-progress
-        refresh-queue coverage-chart sentences sentence rules write-rule rule approve-rule
-        revoke-rule ontology new-finding export-ontology finding label-sets build-label-set
-        label-noise search label-set compare-label-sets positives suspects sort-images
-        flagged-images heat-maps""",
-    "admin": """imports import people change-roles new-link jobs job cancel-job retry-job
-        set-overlap import-ontology finding-fate download-labels runs run run-curves finding-curves
-        studies new-study study edit-study question assign-reader unassign-reader open-study
-        close-study delete-draft grades upload-reference adjudicate compare-run study-results
-        study-roc study-forest study-table agreement agreement-forest agreement-table file-results
-        file-forest file-table compare-runs score predictions undo-import rejected removals audit
-        export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
-        comparison-chart""",
-}
-API_ROLES = {
-    "reader": "assignments worklist case grade aid sign-off",
-    "curator": """job exams exam view preview findings finding sentences queue refresh tags undo-tag
-        rules rule approve-rule revoke-rule label-sets label-set""",
-    "admin": """members member audit jobs cancel-job retry-job imports import preview-import
-        start-import undo-import rejections patient fate tag-file labels datasheet runs run model
-        comparison predictions studies study question hits readers reader open-study close-study
-        results grades reference post-hoc heat-maps disputes grade-files""",
-}
 METHODS = ("get", "post", "put", "patch", "delete")
-NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
-NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}
-NEEDS["dataset"] = NEEDS["api-dataset"] = set(Role.values)
-
-
-def routes(patterns=None, parameters=()):
-    for pattern in patterns or get_resolver().url_patterns:
-        own = (*parameters, *pattern.pattern.converters)
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, own)
-        else:
-            yield pattern.name, own
-
-
-def addresses(world, **other):
-    for name, parameters in routes():
-        if name in NEEDS:
-            yield (
-                name,
-                reverse(name, kwargs={each: (world.values | other)[each] for each in parameters}),
-            )
 
 
 def request(client, method, address):
@@ -86,14 +40,14 @@ def test_every_route_is_listed():
 @pytest.mark.parametrize("role", Role.values)
 def test_each_role_reaches_its_own_routes_and_no_others(world, role):
     client, holds = client_of(world.people[role]), {role, "curator"} if role == "admin" else {role}
-    for name, address in addresses(world):
+    for name, address in addresses(world.values):
         statuses = {request(client, method, address).status_code for method in METHODS} - {405}
         assert statuses == {403} if holds.isdisjoint(NEEDS[name]) else 403 not in statuses, name
 
 
 def test_strangers_are_sent_to_sign_in_and_other_datasets_objects_do_not_exist(world):
     outsider = client_of(member(create_dataset("Other", None), "outsider", *Role.values))
-    for name, address in addresses(world):
+    for name, address in addresses(world.values):
         for method in METHODS:
             stranger = request(Client(), method, address)
             assert (
@@ -112,7 +66,7 @@ def test_strangers_are_sent_to_sign_in_and_other_datasets_objects_do_not_exist(w
 def test_every_write_needs_a_csrf_token(world):
     client = Client(enforce_csrf_checks=True)
     client.force_login(world.both)
-    for _, address in [*addresses(world), *((name, reverse(name)) for name in SIGNED_IN)]:
+    for _, address in [*addresses(world.values), *((name, reverse(name)) for name in SIGNED_IN)]:
         # The API takes no cookie at all.
         assert client.post(address).status_code == (401 if "/api/" in address else 403), address
 
@@ -120,7 +74,7 @@ def test_every_write_needs_a_csrf_token(world):
 def test_every_page_of_a_closed_study_opens(world):
     client = client_of(world.people["admin"])
     for name, address in addresses(
-        world, study_id=world.closed.pk, question_id=world.closed.questions.get().pk
+        world.values, study_id=world.closed.pk, question_id=world.closed.questions.get().pk
     ):
         if name.startswith("study-") or name in ("grades", "adjudicate", "question"):
             assert request(client, "get", address).status_code == 200, name
@@ -130,7 +84,7 @@ def test_a_reader_learns_nothing_of_the_test_split_by_any_route_even_as_an_admin
     secrets = (b"test-exam", b"Zebra", b"2 positive", b"mean AUC", b'"no_finding"')
     first_set, seen = world.dataset.label_sets.last().pk, set()
     sighted, blind = client_of(world.people["admin"]), client_of(world.both)
-    for name, address in addresses(world):
+    for name, address in addresses(world.values):
         other = world.run.pk if "/runs/" in address else first_set
         queries = ["", "?search=zebra"] if name.endswith(("exams", "sentences")) else [""]
         for query in [f"?with={other}"] if name.startswith("compar") else queries:
@@ -187,10 +141,36 @@ def test_markup_stays_text_on_every_page_and_chart(world):
     shown = 0
     for person, study in itertools.product(("admin", "reader"), (world.open, world.closed)):
         client = client_of(world.people[person])
-        for name, address in addresses(world, study_id=study.pk):
+        for name, address in addresses(world.values, study_id=study.pk):
             response = request(client, "get", f"{address}?with={world.run.pk}")
             if response.get("Content-Type", "").startswith(("text/html", "image/svg")):
                 assert b"<i x=" not in response.body, name
                 assert "unsafe" not in response["Content-Security-Policy"] or "svg" in address
                 shown += b"&lt;i x=" in response.body
     assert shown > 50
+
+
+def test_no_page_takes_more_queries_when_it_has_more_to_list(world):
+    client, dataset = client_of(world.people["admin"]), world.dataset
+
+    def count_queries():
+        newest = building.build_labels(dataset, trust="suggestions").pk
+        counts = {}
+        for name, address in addresses(world.values, label_set_id=newest):
+            other = world.run.pk if "/runs/" in address else world.values["label_set_id"]
+            with CaptureQueriesContext(connection) as queries:
+                request(client, "get", address + f"?with={other}" * name.startswith("compar"))
+            counts[name] = len(queries)
+        return counts
+
+    def add_exams(numbers):
+        rows = [{"exam_id": f"more-{n}", "report": f"Mass {n}.", "frontal": n} for n in numbers]
+        building.ingest(dataset, rows)
+        for row in rows:
+            tagger = member(dataset, row["exam_id"], "curator")
+            building.tag(dataset, tagger, row["report"], "mass")
+
+    add_exams(range(500, 502))
+    before = count_queries()
+    add_exams(range(502, 510))
+    assert {name: count for name, count in count_queries().items() if count > before[name]} == {}

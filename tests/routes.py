@@ -1,0 +1,55 @@
+"""Every route, with the role that it needs."""
+
+from django.urls import URLResolver, get_resolver, reverse
+
+from accounts.models import Role
+
+PUBLIC = {"sign-in", "join", "health", "api-schema", "api-docs", "api-missing"}
+SIGNED_IN = {"home", "datasets", "password", "sign-out", "tokens", "api-presets", "api-datasets"}
+ROLES = {
+    "reader": "reading read case-image grade aid sign-off",
+    "curator": """exams exam exam-image job-status tagger next-sentences decide tagging-progress
+        refresh-queue coverage-chart sentences sentence rules write-rule rule approve-rule
+        revoke-rule ontology new-finding export-ontology finding label-sets build-label-set
+        label-noise search label-set compare-label-sets positives suspects sort-images
+        flagged-images heat-maps""",
+    "admin": """imports import people change-roles new-link jobs job cancel-job retry-job
+        set-overlap import-ontology finding-fate download-labels runs run run-curves finding-curves
+        studies new-study study edit-study question assign-reader unassign-reader open-study
+        close-study delete-draft grades upload-reference adjudicate compare-run study-results
+        study-roc study-forest study-table agreement agreement-forest agreement-table file-results
+        file-forest file-table compare-runs score predictions undo-import rejected removals audit
+        export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
+        comparison-chart""",
+}
+API_ROLES = {
+    "reader": "assignments worklist case grade aid sign-off",
+    "curator": """job exams exam view preview findings finding sentences queue refresh tags undo-tag
+        rules rule approve-rule revoke-rule label-sets label-set""",
+    "admin": """members member audit jobs cancel-job retry-job imports import preview-import
+        start-import undo-import rejections patient fate tag-file labels datasheet runs run model
+        comparison predictions studies study question hits readers reader open-study close-study
+        results grades reference post-hoc heat-maps disputes grade-files""",
+}
+NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
+NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}
+NEEDS["dataset"] = NEEDS["api-dataset"] = set(Role.values)
+
+
+def routes(patterns=None, parameters=()):
+    for pattern in patterns or get_resolver().url_patterns:
+        own = (*parameters, *pattern.pattern.converters)
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, own)
+        else:
+            yield pattern.name, own
+
+
+def addresses(values, **other):
+    """Each dataset route's name and address, filled in from `World.values`."""
+    for name, parameters in routes():
+        if name in NEEDS:
+            yield (
+                name,
+                reverse(name, kwargs={each: (values | other)[each] for each in parameters}),
+            )

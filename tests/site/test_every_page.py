@@ -1,0 +1,63 @@
+"""Every page, full and empty, light and dark: accessible, quiet, and no wider than the window."""
+
+import json
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.routes import addresses
+from tests.site.browsing import join
+
+FILL = """
+import json
+from accounts.invitations import issue_link
+from catalog.datasets import create_dataset
+from tests.database.building import member
+from tests.database.world import World
+world = World()
+member(create_dataset("Empty", None), "admin", "admin", "reader")
+links = {role: issue_link(user, "") for role, user in world.people.items()}
+print(json.dumps([world.values, world.closed.pk, links]))
+"""
+
+
+def faults_of(page):
+    faults = []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        for each in Axe().run(page).response["violations"]:
+            if each["impact"] in ("serious", "critical"):
+                faults.append((scheme, each["id"], each["nodes"][0]["html"]))
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append("wider than the window")
+    faults += page.problems
+    page.problems.clear()
+    return faults
+
+
+def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, browser):
+    site.run("migrate")
+    values, closed, links = json.loads(site.python(FILL).splitlines()[-1])
+    site.start("serve", "--web-only")
+    admin, reader = (join(browser, site.url + links[role]) for role in ("admin", "reader"))
+    visits = [(admin, path) for path in ("/datasets/", "/password/", "/tokens/")]
+    for name, address in addresses(values):
+        if not name.startswith("api-"):
+            page = reader if name in ("reading", "read") else admin
+            visits.append((page, address + "?with=1" * name.startswith("compar")))
+            visits.append((admin, address.replace("/ward/", "/empty/")))
+    visits += [
+        (admin, path) for _, path in addresses(values, study_id=closed) if "/studies/" in path
+    ]
+
+    faults = {}
+    for page, path in dict.fromkeys(visits):
+        answer = page.request.get(site.url + path)
+        if answer.ok and answer.text().startswith("<!doctype html>"):
+            page.goto(site.url + path)
+            faults[path] = faults_of(page)
+            page.evaluate("document.activeElement.blur()")
+            page.keyboard.press("?")
+            expect(page.locator("dialog#help")).to_be_visible()
+    assert len(faults) > 55
+    assert {path: own for path, own in faults.items() if own} == {}
