@@ -41,7 +41,7 @@ pipeline.get_pipe("medspacy_target_matcher").add(
 
 
 def with_readroom():
-    sentences = {span.normalised for text in reports for span in split_report(text)}
+    sentences = {normalised for text in reports for *_, normalised in split_report(text)}
     return [suggester.read(sentence).decision for sentence in sentences]
 
 

@@ -138,3 +138,10 @@ def update_planner_statistics() -> None:
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA analysis_limit = 5000")
             cursor.execute("ANALYZE")
+
+
+def commit_without_waiting() -> None:
+    """For a batch that its job would write again. The job's last commit waits for all before it."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL synchronous_commit = off")

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from common.batches import batches
+from common.bulk import commit_without_waiting
 from common.read_ahead import read_ahead
 from common.refusal import Refusal
 from common.uploads import stored_path
@@ -50,6 +51,7 @@ def read_into_dataset(claim: Claim, source: Import) -> None:
         arrivals = [each for each in batch if isinstance(each, Arrival)]
         arrivals, bad_images = _with_images(claim, source, arrivals)
         with claim.writing():
+            commit_without_waiting()
             conflicts = store_batch(source, arrivals)
             rejected = [r for r in batch if isinstance(r, Rejected)] + conflicts + bad_images
             Rejection.objects.bulk_create(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from curation.language.decisions import Kind
-from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays
+from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays, any_sentence
 from curation.models import LabelSet
 from ml.manifest import MASKED
 
@@ -62,7 +62,7 @@ def apply_policy(links: sparse.csr_array, verdicts: VerdictArrays, options: Labe
     labels = np.zeros((links.shape[0], verdicts.says.shape[1]), np.int8)
     # Present is written last, so within an exam it beats uncertain, which beats absent.
     for says, label in ((SAYS_UNCERTAIN, options.uncertain_label), (SAYS_PRESENT, 1)):
-        labels[(links @ sparse.csr_array(verdicts.says == says)).nonzero()] = label
+        np.putmask(labels, any_sentence(links, verdicts.says == says), label)
 
     positive = (labels == 1).any(axis=1)
     covered = links @ verdicts.of_kind("") == 0

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from scipy import sparse
 
 from accounts.audit import audit
 from accounts.models import Dataset, User
@@ -16,7 +15,13 @@ from corpus.holdings import adults_with_pa, holdings_of, rely_on
 from corpus.links import SPLITS, Links, load_links, places_in
 from curation.label_files import LabelFiles
 from curation.label_policy import INCLUDED, Labels, Outcome, apply_policy
-from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays, verdict_arrays
+from curation.matrices import (
+    SAYS_PRESENT,
+    SAYS_UNCERTAIN,
+    VerdictArrays,
+    any_sentence,
+    verdict_arrays,
+)
 from curation.models import LabelSet, Rule, Source
 from curation.ontology import Ontology
 from curation.suggesting import read_what_is_stale
@@ -120,26 +125,23 @@ def _count(
     links: Links, verdicts: VerdictArrays, made: Labels, options: LabelSet
 ) -> dict[str, Any]:
     """By split, so that a page can leave out one that is withheld."""
-    positive, included = made.labels == 1, np.isin(made.outcomes, INCLUDED)
+    uncredited, included = made.labels == 1, np.isin(made.outcomes, INCLUDED)
     least = SAYS_UNCERTAIN if options.uncertain == LabelSet.Uncertain.PRESENT else SAYS_PRESENT
-    credited = np.zeros_like(positive)
     weakest = np.zeros(len(included), np.int8)
-    labels_on = []
+    in_split, labels_on = [links.splits == number for number in range(len(SPLITS))], []
     for number, sources in enumerate(RESTING_ON.values()):
         own = verdicts.from_sources(*sources)
-        credited[
-            (links.matrix @ sparse.csr_array((verdicts.says >= least) & own[:, None])).nonzero()
-        ] = True
-        labels_on.append((credited & positive).sum(axis=1))
+        credited = uncredited & any_sentence(links.matrix, (verdicts.says >= least) & own[:, None])
+        uncredited ^= credited
+        labels_on.append([np.count_nonzero(credited[rows]) for rows in in_split])
         weakest[links.matrix @ own > 0] = number
-    labels_by_source = np.diff(labels_on, axis=0, prepend=0)
 
     counts = {}
     for number, split in enumerate(SPLITS):
-        rows = links.splits == number
+        rows = in_split[number]
         counts[split] = {
             **_tally(made.outcomes, made.labels, rows),
-            "labels_on": labels_by_source[:, rows].sum(axis=1).tolist(),
+            "labels_on": [int(own[number]) for own in labels_on],
             "exams_on": np.bincount(weakest[rows & included], minlength=len(RESTING_ON)).tolist(),
         }
     return counts

@@ -2,16 +2,18 @@
 
 from typing import Any
 
+from django.utils import timezone
+
 from accounts.models import Dataset, User
 from common.batches import batches
 from common.bulk import update_planner_statistics
 from corpus.links import load_links
-from corpus.text_search import index_sentences
 from curation.learning import learn_from_tags
 from curation.models import Rule, Tagging
 from curation.ontology import Ontology
 from curation.ranking import rank_queue, rule_impacts
 from curation.rule_proposals import propose_first_rules
+from curation.search_indexes import index_sentences
 from curation.standings import COPIED, copied_fields, tagging_of, update_standings
 from curation.suggesting import BATCH_SIZE, read_what_is_stale
 from curation.verdicts import Verdict, find_verdicts
@@ -22,6 +24,8 @@ from jobs.registry import Publish
 
 REFRESH = "refresh-queue"
 TAGS_BETWEEN_REFRESHES = 25
+# A refresh of millions of reports takes a minute, and must not keep a core from the taggers.
+QUICK_SECONDS, REST_FACTOR, LONGEST_REST_SECONDS = 10, 4, 600
 
 
 def request_refresh(dataset: Dataset, by: User | None) -> Job:
@@ -33,10 +37,18 @@ def active_refresh(dataset: Dataset) -> Job | None:
 
 
 def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> None:
-    if dataset.tags.count() - tagging_of(dataset).tags_seen >= new_tags and not active_refresh(
-        dataset
-    ):
+    last = dataset.jobs.filter(kind=REFRESH).first()
+    if last and (last.is_active or _is_resting(last)):
+        return
+    if dataset.tags.count() - tagging_of(dataset).tags_seen >= new_tags:
         request_refresh(dataset, None)
+
+
+def _is_resting(job: Job) -> bool:
+    if not job.finished_at or not job.seconds or job.seconds < QUICK_SECONDS:
+        return False
+    rested = (timezone.now() - job.finished_at).total_seconds()
+    return rested < min(REST_FACTOR * job.seconds, LONGEST_REST_SECONDS)
 
 
 def refresh_queue(claim: Claim) -> Publish:

@@ -39,21 +39,27 @@ def save_tags(
     standings = _locked(dataset, user, sentences)
     if Tag.objects.filter(key=key, sentence__in=sentences).exists():
         return
+    contested = set()
+    if adjudicates:
+        others = Tag.objects.filter(sentence__in=sentences).exclude(user=user)
+        contested = set(others.values_list("sentence", flat=True))
+    tags = []
     for standing in standings:
-        earlier = Tag.objects.filter(sentence=standing.pk)
         suggestion = standing.suggestion and ontology.resolve(standing.suggestion)
-        Tag.objects.create(
+        tag = Tag(
             dataset=dataset,
             sentence_id=standing.pk,
             user=user,
             key=key,
             kind=decision.kind,
             findings=decision.findings,
-            is_adjudication=adjudicates and earlier.exclude(user=user).exists(),
+            is_adjudication=standing.pk in contested,
             accepted_suggestion=same_labels(suggestion, decision) if suggestion else None,
             checks_rule=checks_rule,
             seconds=seconds and min(seconds, LONGEST_DECISION_SECONDS) / len(standings),
         )
+        tags.append(tag)
+    Tag.objects.bulk_create(tags)
     Standing.objects.filter(pk__in=sentences).update(leased_to=None, leased_until=None)
     update_standings(dataset, ontology, sentences)
 

@@ -50,6 +50,13 @@ def find_verdicts(
 ) -> dict[int, Verdict]:
     """By sentence id, for the given sentences or all. An undecided sentence has no entry."""
     chosen = Q() if sentences is None else Q(sentence__in=sentences)
+    tagged = {
+        sentence: _people_decide(opinions)
+        for sentence, opinions in standing_opinions(dataset, ontology, chosen)
+    }
+    if sentences is not None and tagged.keys() >= set(sentences):
+        return tagged
+
     verdicts: dict[int, Verdict] = {}
     if trust_suggestions:
         for decision, alike in _sentences_by_suggestion(dataset, chosen):
@@ -60,9 +67,7 @@ def find_verdicts(
         if decided := rules_decide(matches, rules):
             verdict = Verdict(ontology.resolve(decided[1]), Source.RULE, decided[0])
             verdicts |= dict.fromkeys(alike, verdict)
-
-    for sentence, opinions in standing_opinions(dataset, ontology, chosen):
-        verdicts[sentence] = _people_decide(opinions)
+    verdicts |= tagged
     return verdicts
 
 
@@ -85,7 +90,7 @@ def standing_opinions(
     """For each tagged sentence, every person's newest tag and adjudication, oldest first."""
     tags = dataset.tags.filter(chosen).order_by("sentence", "pk")
     rows = tags.values_list("sentence", "pk", "user", "is_adjudication", "kind", "findings")
-    for sentence, history in itertools.groupby(rows.iterator(20_000), operator.itemgetter(0)):
+    for sentence, history in itertools.groupby(rows, operator.itemgetter(0)):
         newest = {
             (user, adjudicates): Opinion(
                 pk, user, adjudicates, ontology.resolve(Decision(kind, found))

@@ -24,7 +24,11 @@ NUMBERED = re.compile(
     re.IGNORECASE,
 )
 # No report has any of the above without this, and most have none.
-MAYBE_NUMBERED = re.compile(r"\d{3}|\d[-/. ]\d+[-/. ]\d|\d[ -][A-Za-z]{3,9}[ -]\d")
+MAYBE_NUMBERED = re.compile(
+    r"\d(?:\d{3}|[-/. ](?:\(|\d+\)?[-/. ]\(?\d)"
+    r"|(?:st|nd|rd|th)?(?:\s+of)?[\s-]+[a-z]{3,9}[.,]?[\s-]+\d)",
+    re.IGNORECASE,
+)
 ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]")
 WORD = re.compile(r"(?:[OoDd]')?[^\W\d_]+")
 TITLE = re.compile(r"\b(?:mrs?|ms|miss|dr|prof|name:|patient:|by:)\.?\s*$", re.IGNORECASE)

@@ -5,7 +5,6 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from corpus.formats.boilerplate import is_boilerplate
 
@@ -30,14 +29,9 @@ LABELLED_SECTIONS = (Section.BODY, Section.FINDINGS, Section.IMPRESSION)
 SECTION_ORDER = ("indication", "comparison", "findings", "impression")
 
 
-class Span(NamedTuple):
-    section: Section
-    start: int
-    end: int
-    normalised: str
-
-
-Stretch = tuple[Section, int, int]
+Stretch = tuple[Section, int, int]  # with its start and end
+# A stretch and its normalised text. Not a NamedTuple, which is far slower to pickle.
+Span = tuple[Section, int, int, str]
 
 HEADERS = {
     Section.FINDINGS: r"findings?(?: (?:and|&) impressions?)?|report|results?|observations?",
@@ -102,7 +96,7 @@ def split_report(text: str) -> list[Span]:
                     # "Signed by Ann B." goes on in the next piece.
                     in_signature = bool(is_notice and INITIAL_AND_SURNAME.match(text, last - 3))
                 else:
-                    spans.append(Span(section, first + offset, first + offset + length, normalised))
+                    spans.append((section, first + offset, first + offset + length, normalised))
     return spans
 
 

@@ -86,6 +86,7 @@ def decide(request: DatasetRequest) -> HttpResponse:
     elif action.action == "skip":
         tagging.skip(dataset, user, action.sentences)
     elif action.action == "tag" and action.sentences:
+        rule = action.selection.rule
         tagging.save_tags(
             dataset,
             user,
@@ -94,7 +95,7 @@ def decide(request: DatasetRequest) -> HttpResponse:
             action.key,
             seconds=action.seconds,
             adjudicates=action.selection.shows_tags,
-            checks_rule=dataset.rules.filter(pk=action.selection.rule or 0).first(),
+            checks_rule=dataset.rules.filter(pk=rule).first() if rule else None,
         )
         refresh_if_due(dataset)
     else:

@@ -80,7 +80,7 @@ def test_mimic_cxrs_folders(tmp_path):
     image, text = sorted(exams, key=lambda exam: exam.report)
     assert (summary([image]), rejected) == ([("50414267", "10000032", "", "lateral")], {})
     assert (text.exam_id, text.patient_id) == ("50414267", "10000032")
-    assert [s.normalised for s in split_report(text.report)] == [
+    assert [normalised for *_, normalised in split_report(text.report)] == [
         "chest",
         "there is no focal consolidation",
     ]
@@ -164,7 +164,7 @@ def test_open_is_xml_and_csv_give_the_same_sentences(real_data, tmp_path):
         records = checked_records(open_sources([real_data / name], tmp_path, ReadOptions()))
         found = {}
         for exam in (each for each in records if isinstance(each, ExamRecord)):
-            spans = [(span.section, span.normalised) for span in split_report(exam.report)]
+            spans = [(section, words) for section, _, _, words in split_report(exam.report)]
             found.setdefault(exam.exam_id, []).extend(spans)
         return found
 

@@ -14,8 +14,10 @@ from corpus.formats.masking import mask_report
             "4 Mar 2024",
             "04-MAR-24",
             "May 2019",
+            "3rd of May, 19",
         ),
         *("(555) 555-0100", "555-555-0100", "555-0100", "+44 20 7946 0000", "020 7946 0000"),
+        "+49 (30) 123 456",
         *("111-11-1111", "AB1234567", "someone@example.org", "mrn-4242", "O'Brien, Sean", "sean"),
     ],
 )

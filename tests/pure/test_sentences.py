@@ -6,7 +6,7 @@ from corpus.formats.sentences import LABELLED_SECTIONS, Section, normalise, spli
 
 
 def labelled(text):
-    return [span.normalised for span in split_report(text) if span.section in LABELLED_SECTIONS]
+    return [words for section, _, _, words in split_report(text) if section in LABELLED_SECTIONS]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_only_what_was_seen_on_this_exam_gives_labels(text):
 
 def test_the_section_belongs_to_each_occurrence():
     spans = split_report("FINDINGS: Clear. IMPRESSION: CLEAR")
-    assert [(s.section, s.normalised) for s in spans] == [
+    assert [(section, words) for section, _, _, words in spans] == [
         (Section.FINDINGS, "clear"),
         (Section.IMPRESSION, "clear"),
     ]
@@ -64,10 +64,10 @@ def test_the_section_belongs_to_each_occurrence():
 )
 def test_spans_are_in_order_and_point_at_their_text(text):
     end = 0
-    for span in split_report(text):
-        assert end <= span.start < span.end
-        assert normalise(text[span.start : span.end]) == span.normalised
-        end = span.end
+    for _, first, last, normalised in split_report(text):
+        assert end <= first < last
+        assert normalise(text[first:last]) == normalised
+        end = last
 
 
 @pytest.mark.parametrize(
