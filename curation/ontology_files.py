@@ -13,6 +13,7 @@ from curation.models import Finding
 from curation.ontology import MAX_FINDINGS, save_finding
 
 FORMAT = 1
+TOO_NEW = (("format",), "less_than_equal")  # as pydantic reports it
 MAX_BYTES = 2 * 2**20
 SHIPPED = {"textray": "TextRay's 40 findings", "chestx-ray14": "ChestX-ray14's 14 findings"}
 DESCRIBING = ("name", "group", "definition", "abbreviations", "terms")
@@ -111,5 +112,7 @@ def _parse(content: bytes) -> list[Entry]:
         raise Refusal(f"The file is not valid TOML: {error}") from None
     except ValidationError as error:
         first = error.errors()[0]
+        if (first["loc"], first["type"]) == TOO_NEW:
+            raise Refusal("This ontology is from a later Readroom. Upgrade to import it.") from None
         where = " ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
         raise Refusal(f"The file is not an ontology. {where}: {first['msg']}.") from None

@@ -12,7 +12,7 @@ from corpus.formats.limits import MAX_REPORT_CHARACTERS
 from corpus.formats.text import Text
 from curation.models import Rule
 from curation.ontology import MAX_FINDINGS
-from curation.ontology_files import Entry
+from curation.ontology_files import TOO_NEW, Entry
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
@@ -77,6 +77,8 @@ def read_tag_file(path: Path) -> tuple[Head, list[TagLine]]:
             tags.append(TagLine.model_validate_json(line))
     except ValidationError as error:
         problem = error.errors()[0]
+        if (problem["loc"], problem["type"]) == TOO_NEW:
+            raise Refusal(f"{path.name} is from a later Readroom. Upgrade to import it.") from None
         where = " ".join(map(str, problem["loc"]))
         raise Refusal(
             f"{path.name} is not a tag file that this Readroom reads. "

@@ -66,9 +66,9 @@ def patients_in(split):
     return (name for n in itertools.count() if split_of(f"patient:{(name := f'mrn{n}')}") == split)
 
 
-def write_table(rows):
+def write_table(rows, parent=None):
     """A table in a new folder. An image's cell may hold its bytes, or a seed for a PNG of noise."""
-    folder = Path(tempfile.mkdtemp(dir=settings.READROOM_HOME))
+    folder = Path(tempfile.mkdtemp(dir=parent or settings.READROOM_HOME))
     rows = [dict(row) for row in rows]
     for row, view in itertools.product(rows, ("frontal", "lateral")):
         content, name = row.get(view), f"{row['exam_id']}-{view}.png"
@@ -139,7 +139,7 @@ def labels_of(label_set):
     }
 
 
-def ingest_for_study(dataset):
+def ingest_for_study(dataset, parent=None):
     """Twelve exams in each split. Every third has cardiomegaly, and the next denies it."""
     texts = ["Mild cardiomegaly.", "No cardiomegaly.", "The lungs are clear."]
     rows = []
@@ -149,7 +149,7 @@ def ingest_for_study(dataset):
             row = {"exam_id": f"{split}-exam-{number}", "patient_id": patient}
             row |= {"report": texts[number % 3] + secret, "frontal": len(rows)}
             rows.append(row | ({"lateral": 100 + len(rows)} if number else {}))
-    return ingest(dataset, rows)
+    return ingest_paths(dataset, write_table(rows, parent))
 
 
 def draft_study(dataset, by, **design):

@@ -14,12 +14,12 @@ TINY = {"epochs": "1", "image_size": "32", "crop_size": "32", "blocks": "1,1", "
 class World:
     """A dataset that has been through the whole loop, with one closed and one open study."""
 
-    def __init__(self):
+    def __init__(self, files_under=None):
         self.dataset = dataset = create_dataset("Ward", None)
         self.people = {role: member(dataset, role, role) for role in Role.values}
         admin = self.people["admin"]
         self.both = member(dataset, "both", "admin", "reader")
-        source = building.ingest_for_study(dataset)
+        source = building.ingest_for_study(dataset, files_under)
         building.tag(dataset, admin, "Zebra stripes are normal.", "mass")
         building.build_labels(dataset)
         label_set = building.build_labels(dataset, trust="suggestions")
