@@ -6,8 +6,7 @@ from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponseBase
 
 from accounts.models import Dataset, Role, User
 
@@ -38,8 +37,9 @@ def roles_of(user: User, dataset: Dataset) -> set[str]:
 
 def enter(user: User, slug: str, allowed: Collection[Role]) -> tuple[Dataset, set[str]]:
     """The dataset and the user's roles in it. To someone outside it, it does not exist."""
-    dataset = get_object_or_404(datasets_of(user), slug=slug.replace("\0", "?"))
-    roles = roles_of(user, dataset)
+    dataset = Dataset.objects.filter(slug=slug.replace("\0", "?")).first()
+    if dataset is None or not (roles := roles_of(user, dataset)):
+        raise Http404
     if roles.isdisjoint(allowed):
         names = " or ".join(role.value for role in allowed)
         raise PermissionDenied(f"This needs the {names} role in this dataset.")

@@ -14,12 +14,17 @@ import requests
 from django.conf import settings
 
 from curation.label_sets import label_job
+from curation.refreshing import request_refresh
 from jobs.dispatch import send
 from jobs.models import Job
 from tests.database.building import client_of, member
 from tests.site.browsing import Site, wait_for
 
-TAGGERS, DECISIONS, AHEAD = 20, 30, 5
+TAGGERS, DECISIONS, AHEAD = 20, 40, 4
+
+
+def sentences_of(cards):
+    return [each["id"] for card in cards for each in (card, *card["family"])]
 
 
 class Person:
@@ -43,19 +48,17 @@ class Person:
         return response
 
     def tag(self, count, pause, first_pause=0):
-        """As the tagging page does: it holds a few cards, and asks for one more after each."""
+        """As the tagging page does: it holds a few cards, and asks for more when they run low."""
         time.sleep(first_pause)
         cards = []
         for _ in range(count):
             started = time.monotonic()
-            held = [each["id"] for card in cards for each in (card, *card["family"])]
-            asked = {"held": held, "count": AHEAD - len(cards)}
-            new = self.timed(self.times["next sentences"], "POST", "tag/next/", json=asked).json()[
-                "cards"
-            ]
-            self.served += [each["id"] for card in new for each in (card, *card["family"])]
-            card, *cards = cards + new
-            sentences = [each["id"] for each in (card, *card["family"])]
+            if len(cards) < AHEAD:
+                asked = {"held": sentences_of(cards), "count": AHEAD}
+                answer = self.timed(self.times["next sentences"], "POST", "tag/next/", json=asked)
+                self.served += sentences_of(answer.json()["cards"])
+                cards += answer.json()["cards"]
+            sentences = sentences_of([cards.pop(0)])
             tag = {
                 "action": "tag",
                 "key": str(uuid.uuid4()),
@@ -71,12 +74,14 @@ def measure(dataset):
     site.environment = dict(os.environ)  # with the database that is already filled
     site.start()
     try:
-        time.sleep(15)  # while its workers start
+        # A large dataset's next refresh then waits for minutes, and a small one's does not.
+        _finish(request_refresh(dataset, None))
         _pages(site, dataset)
         alone = Person(site, dataset, "scripted-alone")
-        alone.tag(20, 0)
+        alone.tag(160, 0)
         _report("one tagger", [alone])
-        _crowd(site, dataset)
+        _crowd(site, dataset, "label builds", lambda: send(label_job(dataset, None)))
+        _crowd(site, dataset, "refreshes", lambda: request_refresh(dataset, None))
         status = Path(f"/proc/{site.process.pid}/status").read_text()
         own, resident = (
             int(re.search(rf"{name}:\s*(\d+)", status)[1]) / 1024 for name in ("RssAnon", "VmRSS")
@@ -86,25 +91,30 @@ def measure(dataset):
         site.stop()
 
 
-def _crowd(site, dataset):
-    crowd, done = (
-        [Person(site, dataset, f"scripted-{n}") for n in range(TAGGERS)],
-        threading.Event(),
-    )
+def _finish(job):
+    wait_for(lambda: Job.objects.filter(pk=job.pk, state="done").exists(), 900)
 
-    def keep_building():
+
+def _crowd(site, dataset, work, start_job):
+    crowd = [Person(site, dataset, f"scripted-{n}") for n in range(TAGGERS)]
+    done = threading.Event()
+
+    def keep_working():
         while not done.is_set():
-            job = send(label_job(dataset, None))
-            wait_for(lambda job=job: Job.objects.filter(pk=job.pk, state="done").exists(), 600)
+            _finish(start_job())
 
     with ThreadPoolExecutor(TAGGERS + 1) as pool:
-        building = pool.submit(keep_building)
+        working = pool.submit(keep_working)
         try:
-            list(pool.map(lambda n: crowd[n].tag(DECISIONS, 1, n / TAGGERS), range(TAGGERS)))
+            list(
+                pool.map(
+                    lambda n: crowd[n].tag(DECISIONS, 1, AHEAD * n / (TAGGERS - 1)), range(TAGGERS)
+                )
+            )
         finally:
             done.set()
-        building.result()
-    _report(f"{TAGGERS} taggers during label builds", crowd)
+        working.result()
+    _report(f"{TAGGERS} taggers during {work}", crowd)
     served = [sentence for person in crowd for sentence in person.served]
     print(f"  served twice: {len(served) - len(set(served))} of {len(served)}")
 

@@ -5,7 +5,9 @@ import signal
 import traceback
 from collections.abc import Iterator
 from multiprocessing.connection import Connection, Pipe
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
+
+from common.refusal import Refusal
 
 Item = TypeVar("Item")
 
@@ -21,7 +23,7 @@ def read_ahead(items: Iterator[list[Item]]) -> Iterator[list[Item]]:
         _send_all(items, sender)
     sender.close()
     try:
-        while (item := receiver.recv()) is not None:
+        while (item := _receive(receiver)) is not None:
             if isinstance(item, Exception):
                 raise item
             yield item
@@ -29,6 +31,15 @@ def read_ahead(items: Iterator[list[Item]]) -> Iterator[list[Item]]:
         receiver.close()
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
+
+
+def _receive(receiver: Connection) -> Any:
+    try:
+        return receiver.recv()
+    except (EOFError, OSError):
+        raise Refusal(
+            "The process that reads the files stopped, perhaps for lack of memory. Retry the job."
+        ) from None
 
 
 def _send_all(items: Iterator[list[Item]], sender: Connection) -> NoReturn:

@@ -64,12 +64,15 @@ def _merged(mappings: list[Mapping]) -> dict[str, Any]:
 
 
 def _shown(record: ExamRecord) -> dict[str, Any]:
-    spans = [span for span in split_report(record.report) if span.section in LABELLED_SECTIONS]
     return {
         "exam_id": record.exam_id,
         "has_patient": bool(record.patient_id),
         "about": [str(each) for each in (record.age, record.sex, record.date) if each],
-        "sentences": [record.report[span.start : span.end] for span in spans],
+        "sentences": [
+            record.report[start:end]
+            for section, start, end, _ in split_report(record.report)
+            if section in LABELLED_SECTIONS
+        ],
         "images": [
             f"{image.projection or image.view}{' (file missing)' * (not image.path.is_file())}"
             for image in record.images

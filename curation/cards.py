@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Q
 
 from accounts.models import Dataset, User
+from common.first_rows import first_rows_of_each
 from corpus.embargoes import visible_occurrences
 from corpus.formats.sentences import LABELLED_SECTIONS
 from curation.marking import Pieces, differences, marked
@@ -24,6 +25,11 @@ def build_cards(
     occurrences = visible_occurrences(user, dataset).filter(
         section__in=LABELLED_SECTIONS, report__is_current=True
     )
+    places = occurrences.values_list("sentence", "report__text", "start", "end")
+    leads = [family[0].pk for family in families]
+    contexts: dict[int, dict[str, Pieces]] = {pk: {} for pk in leads}  # by the report's text
+    for pk, report, start, end in first_rows_of_each(places, "sentence", leads, 3 * CONTEXTS):
+        contexts[pk][report] = _context(report, start, end)
     cards = []
     for lead, *others in families:
         text = lead.sentence.text
@@ -32,8 +38,6 @@ def build_cards(
             if selection.rule or selection.sentence
             else lead.suggestion
         )
-        places = occurrences.filter(sentence=lead.pk).values_list("report__text", "start", "end")
-        by_report = {place[0]: place for place in places[: 3 * CONTEXTS]}
         cards.append(
             {
                 "id": lead.pk,
@@ -47,7 +51,7 @@ def build_cards(
                     {"id": o.pk, "reports": o.reports, "pieces": differences(o.sentence.text, text)}
                     for o in others
                 ],
-                "contexts": [_context(*place) for place in list(by_report.values())[:CONTEXTS]],
+                "contexts": list(contexts[lead.pk].values())[:CONTEXTS],
                 "opinions": _opinions(dataset, ontology, lead) if selection.shows_tags else [],
             }
         )

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from curation.bit_rows import Bits, any_sentence, as_bits, from_bits
 from curation.language.decisions import Kind
-from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays, any_sentence
+from curation.matrices import SAYS_PRESENT, SAYS_UNCERTAIN, VerdictArrays
 from curation.models import LabelSet
 from ml.manifest import MASKED
 
@@ -58,11 +59,19 @@ class Labels:
     labels: NDArray[np.int8]  # exams x findings: 1, 0 or MASKED; all MASKED for an excluded exam
 
 
+def saying_present(verdicts: VerdictArrays, options: LabelSet) -> Bits:
+    hedges_count = options.uncertain == LabelSet.Uncertain.PRESENT
+    return as_bits(verdicts.says >= (SAYS_UNCERTAIN if hedges_count else SAYS_PRESENT))
+
+
 def apply_policy(links: sparse.csr_array, verdicts: VerdictArrays, options: LabelSet) -> Labels:
-    labels = np.zeros((links.shape[0], verdicts.says.shape[1]), np.int8)
-    # Present is written last, so within an exam it beats uncertain, which beats absent.
-    for says, label in ((SAYS_UNCERTAIN, options.uncertain_label), (SAYS_PRESENT, 1)):
-        np.putmask(labels, any_sentence(links, verdicts.says == says), label)
+    def exams_with(says: Bits) -> NDArray[np.bool_]:
+        return from_bits(any_sentence(links, says), verdicts.says.shape[1])
+
+    labels = exams_with(saying_present(verdicts, options)).view(np.int8)
+    if options.uncertain == LabelSet.Uncertain.MASKED:
+        # Within an exam, present beats uncertain, which beats absent.
+        labels[exams_with(as_bits(verdicts.says == SAYS_UNCERTAIN)) & (labels == 0)] = MASKED
 
     positive = (labels == 1).any(axis=1)
     covered = links @ verdicts.of_kind("") == 0

@@ -13,15 +13,10 @@ from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus.holdings import adults_with_pa, holdings_of, rely_on
 from corpus.links import SPLITS, Links, load_links, places_in
+from curation.bit_rows import any_sentence, as_bits
 from curation.label_files import LabelFiles
-from curation.label_policy import INCLUDED, Labels, Outcome, apply_policy
-from curation.matrices import (
-    SAYS_PRESENT,
-    SAYS_UNCERTAIN,
-    VerdictArrays,
-    any_sentence,
-    verdict_arrays,
-)
+from curation.label_policy import INCLUDED, Labels, Outcome, apply_policy, saying_present
+from curation.matrices import VerdictArrays, verdict_arrays
 from curation.models import LabelSet, Rule, Source
 from curation.ontology import Ontology
 from curation.suggesting import read_what_is_stale
@@ -125,34 +120,37 @@ def _count(
     links: Links, verdicts: VerdictArrays, made: Labels, options: LabelSet
 ) -> dict[str, Any]:
     """By split, so that a page can leave out one that is withheld."""
-    uncredited, included = made.labels == 1, np.isin(made.outcomes, INCLUDED)
-    least = SAYS_UNCERTAIN if options.uncertain == LabelSet.Uncertain.PRESENT else SAYS_PRESENT
+    uncredited, included = as_bits(made.labels == 1), np.isin(made.outcomes, INCLUDED)
     weakest = np.zeros(len(included), np.int8)
-    in_split, labels_on = [links.splits == number for number in range(len(SPLITS))], []
+    stating = saying_present(verdicts, options)
+    labels_on = np.zeros((len(RESTING_ON), len(SPLITS)), np.int64)
     for number, sources in enumerate(RESTING_ON.values()):
         own = verdicts.from_sources(*sources)
-        credited = uncredited & any_sentence(links.matrix, (verdicts.says >= least) & own[:, None])
-        uncredited ^= credited
-        labels_on.append([np.count_nonzero(credited[rows]) for rows in in_split])
-        weakest[links.matrix @ own > 0] = number
+        if own.any():
+            credited = uncredited & any_sentence(links.matrix, stating * own[:, None])
+            uncredited ^= credited
+            labels_on[number] = np.bincount(
+                links.splits, np.bitwise_count(credited).sum(axis=1), len(SPLITS)
+            )
+            weakest[links.matrix @ own > 0] = number
 
     counts = {}
     for number, split in enumerate(SPLITS):
-        rows = in_split[number]
+        rows = links.splits == number
         counts[split] = {
             **_tally(made.outcomes, made.labels, rows),
-            "labels_on": [int(own[number]) for own in labels_on],
+            "labels_on": labels_on[:, number].tolist(),
             "exams_on": np.bincount(weakest[rows & included], minlength=len(RESTING_ON)).tolist(),
         }
     return counts
 
 
 def _tally(outcomes: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> dict[str, list[int]]:
-    included = labels[rows & np.isin(outcomes, INCLUDED)]
+    included = labels.compress(rows & np.isin(outcomes, INCLUDED), axis=0)
     return {
         "outcomes": np.bincount(outcomes[rows], minlength=len(Outcome)).tolist(),
-        "positives": np.count_nonzero(included == 1, axis=0).tolist(),
-        "masked": np.count_nonzero(included == MASKED, axis=0).tolist(),
+        "positives": (included == 1).sum(axis=0, dtype=np.int32).tolist(),
+        "masked": (included == MASKED).sum(axis=0, dtype=np.int32).tolist(),
     }
 
 

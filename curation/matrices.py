@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from corpus.links import Ids, places_in
 from curation.language.decisions import PRESENT, Kind
@@ -53,15 +52,3 @@ def verdict_arrays(
         np.array([verdict.by for verdict in table], np.int64)[rows],
         says[rows],
     )
-
-
-def any_sentence(links: sparse.csr_array, says: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """(exam x sentence) · (sentence x finding) over booleans, 64 findings at a time."""
-    findings = says.shape[1]
-    packed = np.packbits(says, axis=1)
-    words = np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]).view(np.uint64)
-    joined = np.zeros((links.shape[0], words.shape[1]), np.uint64)
-    if len(filled := np.flatnonzero(np.diff(links.indptr))):
-        for word, own in enumerate(words.T):
-            joined[filled, word] = np.bitwise_or.reduceat(own[links.indices], links.indptr[filled])
-    return np.unpackbits(joined.view(np.uint8), axis=1, count=findings).view(bool)

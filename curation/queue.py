@@ -1,5 +1,6 @@
 """Which sentences a tagger gets next. A lease keeps each from the others meanwhile."""
 
+from collections import Counter
 from datetime import timedelta
 from typing import Literal
 
@@ -9,6 +10,8 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from accounts.models import Dataset, User
+from common.bulk import Among
+from common.first_rows import first_rows_of_each
 from corpus.embargoes import sentence_is_visible
 from curation.models import Skip, Source, Standing, Tag
 from curation.ontology import Ontology
@@ -48,30 +51,40 @@ def lease_next(
 ) -> list[list[Standing]]:
     """Up to `count` families, beside the sentences that the tagger's page still holds."""
     now = timezone.now()
-    visible = dataset.standings.filter(sentence_is_visible(user, dataset)).exclude(pk__in=held)
+    visible = dataset.standings.filter(sentence_is_visible(user, dataset)).exclude(
+        Among("pk", held)
+    )
     if selection.sentence:
         return [[standing] for standing in visible.filter(pk=selection.sentence)]
     free = Q(leased_until=None) | Q(leased_until__lt=now) | Q(leased_to=user)
     # Not "reports > 0": SQLite would take the frequency index for it, and sort every row.
     wanted = _selected(visible.filter(free).exclude(reports=0), dataset, user, selection)
-    wanted = wanted.select_related("sentence").select_for_update(skip_locked=True, of=["self"])
-
-    families: list[list[Standing]] = []
-    taken: set[int] = set()
-    for lead in wanted[:count]:
-        if lead.pk not in taken:
-            taken.add(lead.pk)
-            family = [lead]
-            if selection.has_families:
-                relatives = wanted.filter(family=lead.family).exclude(pk__in=taken)
-                alike = relatives.order_by("rank")[: FAMILY_SIZE - 1]
-                family += [other for other in alike if other.suggestion == lead.suggestion]
-            taken.update(member.pk for member in family)
-            families.append(family)
+    wanted = wanted.select_for_update(skip_locked=True, of=["self"])
+    families = _families(wanted, count, FAMILY_SIZE if selection.has_families else 1)
+    taken = [member.pk for family in families for member in family]
     # Waiting for a held row here could deadlock with whoever has it. The next call renews it.
-    kept = dataset.standings.filter(free, pk__in=[*taken, *held])
+    kept = Standing.objects.filter(free, Among("pk", [*taken, *held]), dataset=dataset)
     unlocked = kept.select_for_update(skip_locked=True).values("pk")
     Standing.objects.filter(pk__in=unlocked).update(leased_to=user, leased_until=now + LEASE)
+    return families
+
+
+def _families(wanted: QuerySet[Standing], count: int, size: int) -> list[list[Standing]]:
+    leads = dict(wanted.values_list("pk", "family")[:count])
+    relatives = []
+    if leads and size > 1:
+        shared = Counter(leads.values())
+        ranked = wanted.order_by("rank").values_list("pk")
+        rows = first_rows_of_each(ranked, "family", shared, size * max(shared.values()))
+        relatives = [pk for (pk,) in rows]
+    loaded = Standing.objects.filter(Among("pk", [*leads, *relatives])).select_related("sentence")
+    left = {each.pk: each for each in sorted(loaded, key=lambda each: (each.rank, each.pk))}
+    families = []
+    for pk in leads:
+        if lead := left.pop(pk, None):
+            kinship = lead.family, lead.suggestion
+            alike = [each for each in left.values() if (each.family, each.suggestion) == kinship]
+            families.append([lead, *(left.pop(each.pk) for each in alike[: size - 1])])
     return families
 
 

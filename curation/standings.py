@@ -35,9 +35,13 @@ def copied_fields(
 
 @transaction.atomic
 def update_standings(dataset: Dataset, ontology: Ontology, sentences: Collection[int]) -> None:
-    # Locked before the verdicts are read, so that an older verdict never lands on a newer one.
-    standings = list(Standing.objects.filter(pk__in=sentences).order_by("pk").select_for_update())
-    verdicts = find_verdicts(dataset, ontology, sentences)
+    locked = Standing.objects.filter(pk__in=sentences).order_by("pk").select_for_update()
+    copy_verdicts(dataset, ontology, list(locked))
+
+
+def copy_verdicts(dataset: Dataset, ontology: Ontology, standings: list[Standing]) -> None:
+    """Lock the standings first, so that an older verdict never lands on a newer one."""
+    verdicts = find_verdicts(dataset, ontology, [standing.pk for standing in standings])
     overlap = tagging_of(dataset).overlap_percent
     for standing in standings:
         values = copied_fields(standing.pk, verdicts.get(standing.pk), overlap)

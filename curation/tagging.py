@@ -12,7 +12,7 @@ from corpus.embargoes import sentence_is_visible
 from curation.language.decisions import Decision
 from curation.models import Rule, Skip, Standing, Tag
 from curation.ontology import Ontology
-from curation.standings import update_standings
+from curation.standings import copy_verdicts
 from curation.verdicts import same_labels
 
 LONGEST_DECISION_SECONDS = 120  # a longer one was a break
@@ -61,7 +61,7 @@ def save_tags(
         tags.append(tag)
     Tag.objects.bulk_create(tags)
     Standing.objects.filter(pk__in=sentences).update(leased_to=None, leased_until=None)
-    update_standings(dataset, ontology, sentences)
+    copy_verdicts(dataset, ontology, standings)
 
 
 @transaction.atomic
@@ -69,7 +69,7 @@ def undo_tags(dataset: Dataset, user: User, undoes: uuid.UUID, key: uuid.UUID) -
     """Add rows that bring back what the user had said before, or withdraw the tag."""
     undone = list(dataset.tags.filter(user=user, key=undoes))
     sentences = [tag.sentence_id for tag in undone]
-    _locked(dataset, user, sentences)
+    standings = _locked(dataset, user, sentences)
     if Tag.objects.filter(undoes=undoes, sentence__in=sentences).exists():
         return
     for tag in undone:
@@ -87,7 +87,7 @@ def undo_tags(dataset: Dataset, user: User, undoes: uuid.UUID, key: uuid.UUID) -
             findings=before.findings,
             is_adjudication=tag.is_adjudication,
         )
-    update_standings(dataset, Ontology(dataset), sentences)
+    copy_verdicts(dataset, Ontology(dataset), standings)
 
 
 def decisions_kept(dataset: Dataset) -> QuerySet[Tag]:

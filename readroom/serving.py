@@ -1,5 +1,6 @@
 """The site with its embedded workers, in one process that Ctrl-C stops."""
 
+import gc
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ import waitress
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 
 from accounts.invitations import issue_link, site_has_admin
 from accounts.models import User
@@ -58,6 +60,8 @@ def serve(
         url_scheme=url.partition(":")[0],
         ident="Readroom",
     )
+    get_resolver().check()  # Imports every view, so that the next line covers them.
+    gc.freeze()  # Or each full collection walks all of Django, and a request waits for it.
     stop = stop_on_signals()
     threading.Thread(target=server.run, daemon=True).start()
     lines = [f"Readroom is running at {url}/ (Ctrl-C stops it)."]

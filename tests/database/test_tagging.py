@@ -1,8 +1,10 @@
 import uuid
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from common.refusal import Refusal
 from curation import progress, rules, tagging
@@ -10,7 +12,7 @@ from curation.language.decisions import Decision
 from curation.models import Standing, Tagging
 from curation.ontology import Ontology
 from curation.queue import Selection, lease_next
-from curation.refreshing import request_refresh
+from curation.refreshing import active_refresh, refresh_if_due, request_refresh
 from tests.database.building import client_of, ingest_reports, member, run_jobs, sentence, tag, url
 
 
@@ -195,3 +197,16 @@ def test_serving_sentences_takes_no_more_queries_in_a_larger_dataset(dataset, cu
             ).json()["cards"]
         counts.append((len(cards), len(queries)))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize(
+    ("took", "ended_ago", "is_due"),
+    [(2, 0, True), (60, 200, False), (60, 300, True), (900, 700, True)],
+)
+def test_a_slow_refresh_rests_before_tags_start_the_next(dataset, curator, took, ended_ago, is_due):
+    ingest_reports(dataset, "Alpha.")
+    ended = timezone.now() - timedelta(seconds=ended_ago)
+    dataset.jobs.update(started_at=ended - timedelta(seconds=took), finished_at=ended)
+    tag(dataset, curator, "Alpha.", "neutral")
+    refresh_if_due(dataset, new_tags=1)
+    assert bool(active_refresh(dataset)) == is_due
