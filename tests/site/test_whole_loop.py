@@ -80,7 +80,7 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
     click(tagger, "Build")
     click(tagger, "Label set 1 (any-hit, from suggestions)", "link")
     click(tagger, "cardiomegaly", "link")
-    expect(tagger.locator("table")).to_contain_text("ardiomegaly")
+    expect(tagger.locator("main table")).to_contain_text("ardiomegaly")
 
     click(admin, "Train", "link")
     admin.get_by_label("quick-lstm").check()
