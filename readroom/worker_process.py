@@ -10,7 +10,7 @@ from pathlib import Path
 
 from readroom.celery import app
 
-NICENESS = 15
+NICENESS = 5  # More starves jobs on a busy machine: at 15, a refresh took thirty times as long.
 
 
 def end_with_supervisor() -> None:
