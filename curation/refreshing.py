@@ -60,7 +60,7 @@ def refresh_queue(claim: Claim) -> Publish:
     index_sentences(len(links.sentence_ids))
     update_planner_statistics()
     verdicts = find_verdicts(dataset, ontology)
-    _copy_verdicts(claim, ontology, verdicts)
+    _mend_outdated_copies(claim, ontology, verdicts)
     learn_from_tags(claim, verdicts)
     read_what_is_stale(claim, ontology, links.sentence_ids)  # for rules learned just now
     claim.progress("Ranking the queue")
@@ -78,7 +78,7 @@ def refresh_queue(claim: Claim) -> Publish:
     return publish
 
 
-def _copy_verdicts(claim: Claim, ontology: Ontology, verdicts: dict[int, Verdict]) -> None:
+def _mend_outdated_copies(claim: Claim, ontology: Ontology, verdicts: dict[int, Verdict]) -> None:
     overlap = tagging_of(claim.dataset).overlap_percent
     decided = claim.dataset.standings.exclude(source="").values_list("pk", *COPIED)
     outdated = set(verdicts)
