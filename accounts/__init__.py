@@ -1,0 +1,1 @@
+"""Users, datasets, roles and permissions, sign-in, API tokens and the audit log."""

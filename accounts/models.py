@@ -72,3 +72,11 @@ class AuditEvent(models.Model):
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=50)
     details = models.JSONField(default=dict)
+
+
+class SentForm(models.Model):
+    """A form that has been acted on. See `accounts.repeated_forms`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    led_to = models.TextField(blank=True)  # empty until the first copy has been answered
+    sent_at = models.DateTimeField(auto_now_add=True, db_index=True)

@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import SignedInRequest
 from accounts.forms import TokenForm
+from accounts.repeated_forms import note_done
 from accounts.tokens import issue_token, revoke_token
 from common.forms import id_in
 
@@ -17,4 +18,5 @@ def tokens_page(request: SignedInRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), ""
     if form.is_valid():
         form, secret = TokenForm(), issue_token(request.user, form.cleaned_data["name"])
+        note_done(request, request.path)
     return render(request, "accounts/tokens.html", {"form": form, "secret": secret})

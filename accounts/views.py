@@ -7,12 +7,15 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts import invitations, members
 from accounts.access import DatasetRequest, requires
 from accounts.forms import FirstAdminForm, InviteForm, RolesForm
 from accounts.models import Role, User
+from accounts.permissions import MANAGE_PEOPLE
+from accounts.repeated_forms import note_done
 from common.refusal import Refusal
 
 
@@ -29,7 +32,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "accounts/join.html", {"form": form, "invited": invitation.user})
 
 
-@requires(Role.ADMIN)
+@requires(MANAGE_PEOPLE)
 def people(request: DatasetRequest) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if not form.is_valid():
@@ -43,7 +46,7 @@ def people(request: DatasetRequest) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(MANAGE_PEOPLE)
 def change_roles(request: DatasetRequest, user_id: int) -> HttpResponse:
     user = _member(request, user_id)
     form = RolesForm(request.POST)
@@ -55,7 +58,7 @@ def change_roles(request: DatasetRequest, user_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(MANAGE_PEOPLE)
 def new_link(request: DatasetRequest, user_id: int) -> HttpResponse:
     user = _member(request, user_id)
     if not members.may_issue_link(request.user, user):
@@ -64,7 +67,7 @@ def new_link(request: DatasetRequest, user_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(MANAGE_PEOPLE)
 def remove_member(request: DatasetRequest, user_id: int) -> HttpResponse:
     user = _member(request, user_id)
     members.remove_user(request.dataset, user, request.user)
@@ -80,6 +83,7 @@ def _member(request: DatasetRequest, user_id: int) -> User:
 
 def _people_page_with_link(request: DatasetRequest, user: User) -> HttpResponse:
     link = members.link_for(request.dataset, user, request.user, request.build_absolute_uri("/"))
+    note_done(request, reverse("people", args=[request.dataset.slug]))
     return _people_page(request, form=InviteForm(), link=link, invited=user)
 
 

@@ -1,0 +1,1 @@
+"""`/api/v1/`: the shapes and addresses of operations, over the functions that pages call."""

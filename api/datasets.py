@@ -8,10 +8,13 @@ from accounts import members
 from accounts.access import datasets_of, roles_of
 from accounts.audit import events_for
 from accounts.models import AuditEvent, Dataset, Role, User
-from api.operations import Call, operation
+from accounts.permissions import ENTER_DATASET, MANAGE_PEOPLE, READ_AUDIT_LOG
+from api.operations import Call, operations_under, route
 from catalog import datasets
-from corpus.holdings import holdings_of
-from curation.ontology_files import SHIPPED
+from corpus.inventory import inventory_of
+from curation.ontology.ontology_files import SHIPPED
+
+operation = operations_under("datasets")
 
 
 class DatasetSerializer(serializers.ModelSerializer):
@@ -27,7 +30,7 @@ class DatasetSerializer(serializers.ModelSerializer):
         return sorted(roles_of(self.context["call"].user, dataset))
 
     def get_counts(self, dataset: Dataset) -> dict[str, int]:
-        counts = holdings_of(dataset).counts
+        counts = inventory_of(dataset).counts
         return {name: counts.get(name, 0) for name in ("patients", "exams", "reports", "images")}
 
 
@@ -68,12 +71,12 @@ class AuditEventSerializer(serializers.ModelSerializer):
         fields = ("id", "created_at", "user", "action", "details")
 
 
-@operation(returns=DatasetSerializer, paged=True)
+@operation("list_datasets", returns=DatasetSerializer, paged=True)
 def list_datasets(call: Call) -> Any:
     return datasets_of(call.user)
 
 
-@operation(body=NewDatasetSerializer, returns=DatasetSerializer, status=201)
+@operation("create_dataset", body=NewDatasetSerializer, returns=DatasetSerializer, status=201)
 def create_dataset(call: Call) -> Dataset:
     """For site admins."""
     if not call.user.is_superuser:
@@ -81,18 +84,20 @@ def create_dataset(call: Call) -> Dataset:
     return datasets.create_dataset(by=call.user, **call.body)
 
 
-@operation(*Role, returns=DatasetSerializer)
+@operation("get_dataset", ENTER_DATASET, returns=DatasetSerializer)
 def get_dataset(call: Call) -> Dataset:
     return call.dataset
 
 
-@operation(Role.ADMIN, returns=MemberSerializer, paged=True)
+@operation("list_members", MANAGE_PEOPLE, returns=MemberSerializer, paged=True)
 def list_members(call: Call) -> Any:
     people = User.objects.filter(memberships__dataset=call.dataset).distinct()
     return people.prefetch_related("memberships")
 
 
-@operation(Role.ADMIN, body=NewMemberSerializer, returns=MemberSerializer, status=201)
+@operation(
+    "add_member", MANAGE_PEOPLE, body=NewMemberSerializer, returns=MemberSerializer, status=201
+)
 def add_member(call: Call) -> User:
     """An existing account gains the roles. A new one comes with a link that sets its password."""
     user: Any = members.add_member(call.dataset, by=call.user, **call.body)
@@ -102,22 +107,21 @@ def add_member(call: Call) -> User:
     return user
 
 
-@operation(Role.ADMIN, body=RolesSerializer, returns=MemberSerializer)
+@operation("set_roles", MANAGE_PEOPLE, body=RolesSerializer, returns=MemberSerializer)
 def set_roles(call: Call, user_id: int) -> User:
     user = _member(call, user_id)
     members.set_roles(call.dataset, user, call.body["roles"], call.user)
     return user
 
 
-@operation(Role.ADMIN)
+@operation("remove_member", MANAGE_PEOPLE)
 def remove_member(call: Call, user_id: int) -> None:
     """Their tags and grades are kept."""
     members.remove_user(call.dataset, _member(call, user_id), call.user)
 
 
-@operation(Role.ADMIN, returns=AuditEventSerializer, paged=True)
+@operation("list_audit_events", READ_AUDIT_LOG, returns=AuditEventSerializer, paged=True)
 def list_audit_events(call: Call) -> Any:
-    call.require_every_split()
     return events_for(call.user, call.dataset)
 
 
@@ -125,3 +129,11 @@ def _member(call: Call, user_id: int) -> User:
     return get_object_or_404(
         User.objects.filter(memberships__dataset=call.dataset).distinct(), pk=user_id
     )
+
+
+routes = [
+    route("", "dataset", get=get_dataset),
+    route("members/", "members", get=list_members, post=add_member),
+    route("members/<int:user_id>/", "member", put=set_roles, delete=remove_member),
+    route("audit/", "audit", get=list_audit_events),
+]

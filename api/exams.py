@@ -5,18 +5,20 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from accounts.audit import audit
-from accounts.models import Role
 from api.jobs import JobSerializer
-from api.operations import Call, PageQuery, operation
+from api.operations import Call, PageQuery, operations_under, route
 from catalog import removal
 from catalog.exam_search import HAVING, ExamFilter, find_exams
+from catalog.permissions import REMOVE_PATIENTS, SEE_EXAMS, SORT_IMAGES
 from catalog.sorting import set_views, visible_images
 from corpus.embargoes import visible_exams
 from corpus.images import image_response
 from corpus.models import Exam, Image, Report, Split
-from curation.provenance import OpenLabelSet
+from curation.labels.provenance import OpenLabelSet
 from jobs.models import Job
 from training.scoring import stored_predictions
+
+operation = operations_under("exams")
 
 
 class ImageSerializer(serializers.ModelSerializer):
@@ -84,38 +86,46 @@ class ViewSerializer(serializers.Serializer):
     view = serializers.ChoiceField(Image.View.values)
 
 
-@operation(Role.CURATOR, query=ExamQuery, returns=ExamSerializer, paged=True)
+@operation("list_exams", SEE_EXAMS, query=ExamQuery, returns=ExamSerializer, paged=True)
 def list_exams(call: Call) -> Any:
     wanted = ExamFilter(*(call.query[name] for name in ExamFilter._fields))
     return find_exams(call.user, call.dataset, wanted, call.query["after"], call.query["limit"] + 1)
 
 
-@operation(Role.CURATOR, returns=WholeExamSerializer)
+@operation("get_exam", SEE_EXAMS, returns=WholeExamSerializer)
 def get_exam(call: Call, exam_id: int) -> Exam:
     exam = get_object_or_404(visible_exams(call.user, call.dataset), pk=exam_id)
     audit(call.user, call.dataset, "exam viewed", exam=exam.pk)
     return exam
 
 
-@operation(Role.ADMIN, returns=JobSerializer, status=202)
+@operation("remove_patient", REMOVE_PATIENTS, returns=JobSerializer, status=202)
 def remove_patient(call: Call, exam_id: int) -> Job:
     """The exam's patient, with all their exams, for good. The result says what had used them."""
-    call.require_every_split()
     return removal.request_removal(
         get_object_or_404(call.dataset.exams, pk=exam_id).patient, call.user
     )
 
 
-@operation(Role.CURATOR, body=ViewSerializer, returns=ImageSerializer)
+@operation("set_view", SORT_IMAGES, body=ViewSerializer, returns=ImageSerializer)
 def set_view(call: Call, image_id: int) -> Image:
     set_views(call.dataset, call.user, {_image(call, image_id).pk: call.body["view"]})
     return _image(call, image_id)
 
 
-@operation(Role.CURATOR, returns="image/jpeg")
+@operation("get_preview", SEE_EXAMS, returns="image/jpeg")
 def get_preview(call: Call, image_id: int) -> HttpResponse:
     return image_response(_image(call, image_id), "preview")
 
 
 def _image(call: Call, image_id: int) -> Image:
     return get_object_or_404(visible_images(call.user, call.dataset), pk=image_id)
+
+
+routes = [
+    route("exams/", "exams", get=list_exams),
+    route("exams/<int:exam_id>/", "exam", get=get_exam),
+    route("exams/<int:exam_id>/patient/", "patient", delete=remove_patient),
+    route("images/<int:image_id>/view/", "view", put=set_view),
+    route("images/<int:image_id>/preview.jpg", "preview", get=get_preview),
+]

@@ -4,10 +4,10 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role
 from api.jobs import JobSerializer
-from api.operations import Call, operation
+from api.operations import Call, operations_under, route
 from catalog import importing, undoing
+from catalog.permissions import IMPORT_EXAMS
 from common.refusal import Refusal
 from common.uploads import keep_uploads
 from corpus.formats.records import ReadOptions
@@ -15,6 +15,8 @@ from corpus.models import Import, Rejection
 from corpus.reading_arguments import parse_columns
 from curation.models import LabelSet
 from jobs.dispatch import send
+
+operation = operations_under("imports")
 
 
 class ImportSerializer(serializers.ModelSerializer):
@@ -70,16 +72,16 @@ def _options(body: dict[str, Any]) -> tuple[ReadOptions, dict[str, str]]:
     return reading, {name: body[name] for name in ("uncertain", "cohort")}
 
 
-@operation(Role.ADMIN, returns=ImportSerializer, paged=True)
+@operation("list_imports", IMPORT_EXAMS, returns=ImportSerializer, paged=True)
 def list_imports(call: Call) -> Any:
-    call.require_every_split()
     return call.dataset.imports.select_related("preview_job", "job", "undo_job")
 
 
-@operation(Role.ADMIN, body=NewImportSerializer, returns=ImportSerializer, status=202)
+@operation(
+    "create_import", IMPORT_EXAMS, body=NewImportSerializer, returns=ImportSerializer, status=202
+)
 def create_import(call: Call) -> Import:
     """The options are those of the `ingest` command."""
-    call.require_every_split()
     reading, labels = _options(call.body)
     source = importing.create_import(call.dataset, [given_path(call)], reading, **labels)
     if call.body["preview"]:
@@ -89,12 +91,14 @@ def create_import(call: Call) -> Import:
     return _import(call, source.pk)
 
 
-@operation(Role.ADMIN, returns=ImportSerializer)
+@operation("get_import", IMPORT_EXAMS, returns=ImportSerializer)
 def get_import(call: Call, import_id: int) -> Import:
     return _import(call, import_id)
 
 
-@operation(Role.ADMIN, body=ReadingSerializer, returns=ImportSerializer, status=202)
+@operation(
+    "preview_import", IMPORT_EXAMS, body=ReadingSerializer, returns=ImportSerializer, status=202
+)
 def preview_import(call: Call, import_id: int) -> Import:
     """Again, with these options in place of the earlier ones."""
     reading, labels = _options(call.body)
@@ -102,30 +106,39 @@ def preview_import(call: Call, import_id: int) -> Import:
     return _import(call, import_id)
 
 
-@operation(Role.ADMIN, returns=ImportSerializer, status=202)
+@operation("start_import", IMPORT_EXAMS, returns=ImportSerializer, status=202)
 def start_import(call: Call, import_id: int) -> Import:
     """As it was last previewed."""
     send(importing.start_import(_import(call, import_id), call.user)[0])
     return _import(call, import_id)
 
 
-@operation(Role.ADMIN)
+@operation("discard_import", IMPORT_EXAMS)
 def discard_import(call: Call, import_id: int) -> None:
     """One that has only been previewed."""
     importing.discard_import(_import(call, import_id))
 
 
-@operation(Role.ADMIN, returns=ImportSerializer, status=202)
+@operation("undo_import", IMPORT_EXAMS, returns=ImportSerializer, status=202)
 def undo_import(call: Call, import_id: int) -> Import:
     undoing.request_undo(_import(call, import_id), call.user)
     return _import(call, import_id)
 
 
-@operation(Role.ADMIN, returns=RejectionSerializer, paged=True)
+@operation("list_rejections", IMPORT_EXAMS, returns=RejectionSerializer, paged=True)
 def list_rejections(call: Call, import_id: int) -> Any:
     return _import(call, import_id).rejections.all()
 
 
 def _import(call: Call, import_id: int) -> Import:
-    call.require_every_split()
     return get_object_or_404(call.dataset.imports, pk=import_id)
+
+
+routes = [
+    route("imports/", "imports", get=list_imports, post=create_import),
+    route("imports/<int:import_id>/", "import", get=get_import, delete=discard_import),
+    route("imports/<int:import_id>/preview/", "preview-import", post=preview_import),
+    route("imports/<int:import_id>/start/", "start-import", post=start_import),
+    route("imports/<int:import_id>/undo/", "undo-import", post=undo_import),
+    route("imports/<int:import_id>/rejections/", "rejections", get=list_rejections),
+]

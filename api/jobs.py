@@ -6,10 +6,13 @@ from rest_framework import serializers
 
 from accounts.access import roles_of
 from accounts.models import Role
-from api.operations import Call, PageQuery, operation
-from curation.refreshing import REFRESH
+from api.operations import Call, PageQuery, operations_under, route
+from curation.refresh_requests import REFRESH
 from jobs import dispatch
 from jobs.models import Job
+from jobs.permissions import MANAGE_JOBS, WATCH_JOBS
+
+operation = operations_under("jobs")
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -37,14 +40,14 @@ class JobQuery(PageQuery):
     kind = serializers.CharField(required=False)
 
 
-@operation(Role.ADMIN, query=JobQuery, returns=JobSerializer, paged=True)
+@operation("list_jobs", MANAGE_JOBS, query=JobQuery, returns=JobSerializer, paged=True)
 def list_jobs(call: Call) -> Any:
     return call.dataset.jobs.filter(
         **{k: call.query[k] for k in ("state", "kind") if k in call.query}
     )
 
 
-@operation(Role.CURATOR, returns=JobSerializer)
+@operation("get_job", WATCH_JOBS, returns=JobSerializer)
 def get_job(call: Call, job_id: int) -> Job:
     """Ask until its state is done, failed or cancelled. A curator sees their own, and refreshes."""
     jobs = call.dataset.jobs.all()
@@ -53,14 +56,22 @@ def get_job(call: Call, job_id: int) -> Job:
     return get_object_or_404(jobs, pk=job_id)
 
 
-@operation(Role.ADMIN, returns=JobSerializer)
+@operation("cancel_job", MANAGE_JOBS, returns=JobSerializer)
 def cancel_job(call: Call, job_id: int) -> Job:
     dispatch.cancel(get_object_or_404(call.dataset.jobs, pk=job_id), call.user)
     return Job.objects.get(pk=job_id)
 
 
-@operation(Role.ADMIN, returns=JobSerializer)
+@operation("retry_job", MANAGE_JOBS, returns=JobSerializer)
 def retry_job(call: Call, job_id: int) -> Job:
     """An import or a run goes on from where it stopped."""
     dispatch.retry(get_object_or_404(call.dataset.jobs, pk=job_id), call.user)
     return Job.objects.get(pk=job_id)
+
+
+routes = [
+    route("jobs/", "jobs", get=list_jobs),
+    route("jobs/<int:job_id>/", "job", get=get_job),
+    route("jobs/<int:job_id>/cancel/", "cancel-job", post=cancel_job),
+    route("jobs/<int:job_id>/retry/", "retry-job", post=retry_job),
+]

@@ -4,13 +4,15 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role
 from api.jobs import JobSerializer
-from api.operations import Call, operation
-from curation import label_exports, label_sets
+from api.operations import Call, operations_under, route
+from curation.labels import label_exports, label_sets
 from curation.models import LabelSet
+from curation.permissions import BUILD_LABELS, EXPORT_LABELS, SEE_LABELS
 from jobs.dispatch import send
 from jobs.models import Job
+
+operation = operations_under("labels")
 
 
 class LabelSetSerializer(serializers.ModelSerializer):
@@ -47,31 +49,41 @@ class NewLabelSetSerializer(serializers.ModelSerializer):
         fields = label_sets.OPTIONS
 
 
-@operation(Role.CURATOR, returns=LabelSetSerializer, paged=True)
+@operation("list_label_sets", SEE_LABELS, returns=LabelSetSerializer, paged=True)
 def list_label_sets(call: Call) -> Any:
     return call.dataset.label_sets.all()
 
 
-@operation(Role.CURATOR, body=NewLabelSetSerializer, returns=JobSerializer, status=202)
+@operation(
+    "build_label_set", BUILD_LABELS, body=NewLabelSetSerializer, returns=JobSerializer, status=202
+)
 def build_label_set(call: Call) -> Job:
     """The job's result names the new `label_set`."""
     return send(label_sets.label_job(call.dataset, call.user, **call.body))
 
 
-@operation(Role.CURATOR, returns=CheckedLabelSetSerializer)
+@operation("get_label_set", SEE_LABELS, returns=CheckedLabelSetSerializer)
 def get_label_set(call: Call, label_set_id: int) -> LabelSet:
     return _label_set(call, label_set_id)
 
 
-@operation(Role.ADMIN, returns="text/csv")
+@operation("export_labels", EXPORT_LABELS, returns="text/csv")
 def export_labels(call: Call, label_set_id: int) -> HttpResponseBase:
     return label_exports.labels_download(_label_set(call, label_set_id), call.user)
 
 
-@operation(Role.ADMIN, returns="text/markdown")
+@operation("export_datasheet", EXPORT_LABELS, returns="text/markdown")
 def export_datasheet(call: Call, label_set_id: int) -> HttpResponseBase:
     return label_exports.datasheet_download(_label_set(call, label_set_id), call.user)
 
 
 def _label_set(call: Call, label_set_id: int) -> LabelSet:
     return get_object_or_404(call.dataset.label_sets, pk=label_set_id)
+
+
+routes = [
+    route("label-sets/", "label-sets", get=list_label_sets, post=build_label_set),
+    route("label-sets/<int:label_set_id>/", "label-set", get=get_label_set),
+    route("label-sets/<int:label_set_id>/labels.csv", "labels", get=export_labels),
+    route("label-sets/<int:label_set_id>/datasheet.md", "datasheet", get=export_datasheet),
+]

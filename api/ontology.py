@@ -3,12 +3,14 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role
-from api.operations import Call, Id, operation
+from api.operations import Call, Id, operations_under, route
 from curation.models import Finding
-from curation.ontology import save_finding, set_fate
-from curation.ontology_files import DESCRIBING
-from curation.refreshing import request_refresh
+from curation.ontology.findings import merge_or_retire, save_finding
+from curation.ontology.ontology_files import DESCRIBING
+from curation.permissions import DESCRIBE_FINDINGS, MERGE_OR_RETIRE_FINDINGS
+from curation.refresh_requests import request_refresh
+
+operation = operations_under("ontology")
 
 
 class FindingSerializer(serializers.ModelSerializer):
@@ -28,23 +30,33 @@ class FateSerializer(serializers.Serializer):
     is_retired = serializers.BooleanField(default=False)
 
 
-@operation(Role.CURATOR, returns=FindingSerializer, paged=True)
+@operation("list_findings", DESCRIBE_FINDINGS, returns=FindingSerializer, paged=True)
 def list_findings(call: Call) -> Any:
     return call.dataset.findings.all()
 
 
-@operation(Role.CURATOR, body=DescriptionSerializer, returns=FindingSerializer, status=201)
+@operation(
+    "add_finding",
+    DESCRIBE_FINDINGS,
+    body=DescriptionSerializer,
+    returns=FindingSerializer,
+    status=201,
+)
 def add_finding(call: Call) -> Finding:
     return _described(call, Finding(dataset=call.dataset))
 
 
-@operation(Role.CURATOR, body=DescriptionSerializer, returns=FindingSerializer)
+@operation(
+    "change_finding", DESCRIBE_FINDINGS, body=DescriptionSerializer, returns=FindingSerializer
+)
 def change_finding(call: Call, finding_id: int) -> Finding:
     """Its key, and so its tags, stay."""
     return _described(call, get_object_or_404(call.dataset.findings, pk=finding_id))
 
 
-@operation(Role.ADMIN, body=FateSerializer, returns=FindingSerializer)
+@operation(
+    "set_finding_fate", MERGE_OR_RETIRE_FINDINGS, body=FateSerializer, returns=FindingSerializer
+)
 def set_finding_fate(call: Call, finding_id: int) -> Finding:
     """Merge it or retire it, or with neither bring it back."""
     finding, into = (
@@ -52,7 +64,7 @@ def set_finding_fate(call: Call, finding_id: int) -> Finding:
         call.body["merged_into"],
     )
     successor = None if into is None else get_object_or_404(call.dataset.findings, pk=into)
-    set_fate(finding, call.user, into=successor, retired=call.body["is_retired"])
+    merge_or_retire(finding, call.user, into=successor, retired=call.body["is_retired"])
     request_refresh(call.dataset, call.user)
     return finding
 
@@ -63,3 +75,10 @@ def _described(call: Call, finding: Finding) -> Finding:
     save_finding(finding, call.user)
     request_refresh(call.dataset, call.user)
     return finding
+
+
+routes = [
+    route("findings/", "findings", get=list_findings, post=add_finding),
+    route("findings/<int:finding_id>/", "finding", put=change_finding),
+    route("findings/<int:finding_id>/fate/", "fate", put=set_finding_fate),
+]

@@ -1,4 +1,4 @@
-"""What every operation shares: roles, validation, paging, and its entry in the schema."""
+"""What every operation shares: its permission, validation, paging, and its entry in the schema."""
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, QueryDict
+from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -16,14 +17,14 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from accounts.access import enter
-from accounts.models import Dataset, Role, User
+from accounts.access import Permission, enter
+from accounts.models import Dataset, User
 from api.errors import ErrorSerializer
 from api.parsing import LimitedForm, LimitedJson
-from corpus.embargoes import require_visible, withheld_splits
-from corpus.models import Split
+from corpus.embargoes import withheld_splits
 
 Shape = type[serializers.Serializer]
+Decorator = Callable[[Callable[..., Any]], Callable[..., HttpResponseBase]]
 
 
 class Id(serializers.IntegerField):
@@ -48,20 +49,26 @@ class Call:
     def withheld(self) -> set[str]:
         return withheld_splits(self.user, self.dataset)
 
-    def require_every_split(self) -> None:
-        require_visible(self.user, self.dataset, *Split.values)
+
+def operations_under(tag: str) -> Callable[..., Decorator]:
+    """The decorator for one section of the schema, which generated clients name a class after."""
+    return functools.partial(_operation, tag)
 
 
-def operation(
-    *roles: Role,
+def _operation(
+    tag: str,
+    public_id: str,
+    permission: Permission | None = None,
+    *,
     returns: Shape | str | None = None,
     query: Shape | None = None,
     body: Shape | None = None,
     paged: bool = False,
     status: int = 200,
-) -> Callable[[Callable[..., Any]], Callable[..., HttpResponseBase]]:
+) -> Decorator:
     """From a function of a `Call` and its address's parts to a method of a view.
 
+    Generated clients name their methods after `public_id`, so it never changes.
     `returns` is the result's shape, or the media type of a file. A `paged` function returns a
     queryset, or a list of the rows after `after` that is one longer than `limit` if there are more.
     """
@@ -69,7 +76,9 @@ def operation(
 
     def decorate(function: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
         def method(_: APIView, request: Request, /, **parts: Any) -> HttpResponseBase:
-            dataset: Any = enter(request.user, parts.pop("slug"), roles)[0] if roles else None
+            dataset: Any = None
+            if permission:
+                dataset = enter(request.user, parts.pop("slug"), permission).dataset
             asked = _validated(query, request.query_params) if query else {}
             given = _validated(body, request.data) if body else {}
             call = Call(request, request.user, dataset, asked, given)
@@ -88,14 +97,14 @@ def operation(
             success = {status: _page_shape(cast(Hashable, returns)) if paged else returns}
         has_files = body and any(_is_file(field) for field in body().fields.values())
         media_type = "multipart/form-data" if has_files else "application/json"
-        needs = f"Needs the role: {' or '.join(role.value for role in roles)}." if roles else ""
+        needs = f"Needs the role: {permission.role_names}." if permission else ""
         return extend_schema(
-            operation_id=function.__name__,
-            summary=function.__name__.replace("_", " ").capitalize(),
+            operation_id=public_id,
+            summary=public_id.replace("_", " ").capitalize(),
             description=f"{' '.join((function.__doc__ or '').split())} {needs}".strip(),
-            tags=[function.__module__.rpartition(".")[2]],
+            tags=[tag],
             parameters=[query] if query else [],
-            request=body and {media_type: body},
+            request={media_type: body} if body else None,
             responses=success | {"default": ErrorSerializer},
         )(method)
 
@@ -111,9 +120,9 @@ class Resource(APIView):
         return super().perform_content_negotiation(request, force=True)
 
 
-def resource(**methods: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+def route(address: str, name: str, **methods: Callable[..., HttpResponseBase]) -> URLPattern:
     view: Any = type("Resource", (Resource,), methods)
-    return view.as_view()
+    return path(address, view.as_view(), name=f"api-{name}")
 
 
 def _validated(shape: Shape, data: Any) -> dict[str, Any]:

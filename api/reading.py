@@ -5,11 +5,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role
-from api.operations import Call, Id, operation
+from api.operations import Call, Id, operations_under, route
 from api.tagging import KeySerializer
 from review import grading, worklists
 from review.models import Assignment, Grade
+from review.permissions import READ_CASES
+
+operation = operations_under("reading")
 
 
 class AssignmentSerializer(serializers.ModelSerializer):
@@ -47,39 +49,51 @@ class AidSerializer(serializers.Serializer):
     aid = serializers.ListField(child=serializers.DictField(), help_text="By question.")
 
 
-@operation(Role.READER, returns=AssignmentSerializer, paged=True)
+@operation("list_assignments", READ_CASES, returns=AssignmentSerializer, paged=True)
 def list_assignments(call: Call) -> Any:
     return worklists.assignments_of(call.user, call.dataset)
 
 
-@operation(Role.READER, returns=WorklistSerializer)
+@operation("get_worklist", READ_CASES, returns=WorklistSerializer)
 def get_worklist(call: Call, study_id: int) -> Any:
     return worklists.worklist(_assignment(call, study_id))
 
 
-@operation(Role.READER, returns="image/jpeg")
+@operation("get_case_preview", READ_CASES, returns="image/jpeg")
 def get_case_preview(call: Call, study_id: int, position: int, view: str) -> HttpResponse:
     """A small JPEG of the `frontal` or the `lateral`; 204 if the case has none."""
     return worklists.case_image(_assignment(call, study_id), position, view, "preview")
 
 
-@operation(Role.READER, body=GradeSerializer, returns=KeySerializer, status=201)
+@operation("save_grade", READ_CASES, body=GradeSerializer, returns=KeySerializer, status=201)
 def save_grade(call: Call, study_id: int) -> Any:
     given = grading.GivenAnswer(**{"key": uuid.uuid4(), **call.body})
     grading.save_grade(_assignment(call, study_id), given)
     return {"key": given.key}
 
 
-@operation(Role.READER, body=PositionSerializer, returns=AidSerializer)
+@operation("reveal_aid", READ_CASES, body=PositionSerializer, returns=AidSerializer)
 def reveal_aid(call: Call, study_id: int) -> Any:
     """In the sequential design. It locks the case's unaided answers."""
     return {"aid": grading.reveal_aid(_assignment(call, study_id), call.body["position"])}
 
 
-@operation(Role.READER)
+@operation("sign_off", READ_CASES)
 def sign_off(call: Call, study_id: int) -> None:
     grading.sign_off(_assignment(call, study_id))
 
 
 def _assignment(call: Call, study_id: int) -> Assignment:
     return get_object_or_404(worklists.assignments_of(call.user, call.dataset), study=study_id)
+
+
+routes = [
+    route("reading/", "assignments", get=list_assignments),
+    route("reading/<int:study_id>/", "worklist", get=get_worklist),
+    route(
+        "reading/<int:study_id>/cases/<int:position>/<str:view>.jpg", "case", get=get_case_preview
+    ),
+    route("reading/<int:study_id>/grades/", "grade", post=save_grade),
+    route("reading/<int:study_id>/aid/", "aid", post=reveal_aid),
+    route("reading/<int:study_id>/sign-off/", "sign-off", post=sign_off),
+]

@@ -3,9 +3,8 @@ from typing import Any
 from django.http import HttpResponseBase
 from rest_framework import serializers
 
-from accounts.models import Role
 from api.jobs import JobSerializer
-from api.operations import Call, Id, operation
+from api.operations import Call, Id, operations_under, route
 from api.runs import finished_run
 from api.studies import StudySerializer, find_study
 from common.refusal import Refusal
@@ -15,6 +14,9 @@ from review import references, studies, tables
 from review.analysis import request_file_analysis
 from review.blinding import disclose_results
 from review.models import Study
+from review.permissions import SEE_STUDY_RESULTS, SET_REFERENCES
+
+operation = operations_under("results")
 
 
 class ResultsSerializer(serializers.Serializer):
@@ -48,7 +50,7 @@ class PostHocSerializer(serializers.Serializer):
     run = Id()
 
 
-@operation(Role.ADMIN, returns=ResultsSerializer)
+@operation("get_results", SEE_STUDY_RESULTS, returns=ResultsSerializer)
 def get_results(call: Call, study_id: int) -> Any:
     study = _closed(call, study_id)
     if study.job and study.job.state != study.job.State.DONE:
@@ -56,26 +58,38 @@ def get_results(call: Call, study_id: int) -> Any:
     return {"findings": study.results}
 
 
-@operation(Role.ADMIN, returns="text/csv")
+@operation("export_grades", SEE_STUDY_RESULTS, returns="text/csv")
 def export_grades(call: Call, study_id: int) -> HttpResponseBase:
     return tables.grades_download(find_study(call, study_id), call.user)
 
 
-@operation(Role.ADMIN, body=ReferenceSerializer, returns=StudySerializer, status=202)
+@operation(
+    "upload_reference",
+    SET_REFERENCES,
+    body=ReferenceSerializer,
+    returns=StudySerializer,
+    status=202,
+)
 def upload_reference(call: Call, study_id: int) -> Study:
     with on_disk(call.body["file"]) as path:
         references.upload_reference(_closed(call, study_id), call.user, path)
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN, body=PostHocSerializer, returns=StudySerializer, status=202)
+@operation(
+    "compare_post_hoc",
+    SEE_STUDY_RESULTS,
+    body=PostHocSerializer,
+    returns=StudySerializer,
+    status=202,
+)
 def compare_post_hoc(call: Call, study_id: int) -> Study:
     """Set another run against a closed study's readers."""
     studies.compare_run(_closed(call, study_id), call.user, finished_run(call, call.body["run"]))
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN, returns=DisputesSerializer)
+@operation("list_disputes", SET_REFERENCES, returns=DisputesSerializer)
 def list_disputes(call: Call, study_id: int) -> Any:
     """The cases and findings on which a closed study's readers were not unanimous."""
     disputes = [
@@ -87,7 +101,9 @@ def list_disputes(call: Call, study_id: int) -> Any:
     return {"disputes": disputes}
 
 
-@operation(Role.ADMIN, body=SettledSerializer, returns=StudySerializer, status=202)
+@operation(
+    "settle_disputes", SET_REFERENCES, body=SettledSerializer, returns=StudySerializer, status=202
+)
 def settle_disputes(call: Call, study_id: int) -> Study:
     """Makes a reference standard of these and the unanimous answers."""
     if set(call.body["present"]) & set(call.body["absent"]):
@@ -97,7 +113,13 @@ def settle_disputes(call: Call, study_id: int) -> Study:
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN, body=GradeFileSerializer, returns=JobSerializer, status=202)
+@operation(
+    "analyse_grade_file",
+    SEE_STUDY_RESULTS,
+    body=GradeFileSerializer,
+    returns=JobSerializer,
+    status=202,
+)
 def analyse_grade_file(call: Call) -> Job:
     """For grades that were collected elsewhere. The job's result holds the tables."""
     return request_file_analysis(call.dataset, call.user, **call.body)
@@ -105,3 +127,13 @@ def analyse_grade_file(call: Call) -> Job:
 
 def _closed(call: Call, study_id: int) -> Study:
     return disclose_results(call.user, find_study(call, study_id))
+
+
+routes = [
+    route("studies/<int:study_id>/results/", "results", get=get_results),
+    route("studies/<int:study_id>/grades.csv", "grades", get=export_grades),
+    route("studies/<int:study_id>/reference/", "reference", post=upload_reference),
+    route("studies/<int:study_id>/disputes/", "disputes", get=list_disputes, post=settle_disputes),
+    route("studies/<int:study_id>/post-hoc-runs/", "post-hoc", post=compare_post_hoc),
+    route("grade-files/", "grade-files", post=analyse_grade_file),
+]

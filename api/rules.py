@@ -3,12 +3,14 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role
-from api.operations import Call, Id, PageQuery, operation
+from api.operations import Call, Id, PageQuery, operations_under, route
 from api.tagging import DecisionSerializer
-from curation import rules
 from curation.language.decisions import Decision
 from curation.models import Rule
+from curation.permissions import DECIDE_RULES
+from curation.rules import approval
+
+operation = operations_under("rules")
 
 
 class RuleSerializer(serializers.ModelSerializer):
@@ -29,7 +31,9 @@ class SampledRuleSerializer(RuleSerializer):
         fields = (*RuleSerializer.Meta.fields, "sample")
 
     def get_sample(self, rule: Rule) -> list[str]:
-        return [match.sentence.text for match in rules.sample_of(rule, self.context["call"].user)]
+        return [
+            match.sentence.text for match in approval.sample_of(rule, self.context["call"].user)
+        ]
 
 
 class RuleQuery(PageQuery):
@@ -42,37 +46,47 @@ class NewRuleSerializer(DecisionSerializer):
     replaces = Id(required=False)
 
 
-@operation(Role.CURATOR, query=RuleQuery, returns=RuleSerializer, paged=True)
+@operation("list_rules", DECIDE_RULES, query=RuleQuery, returns=RuleSerializer, paged=True)
 def list_rules(call: Call) -> Any:
     listed = call.dataset.rules.select_related("decided_by")
     return listed.filter(state=call.query["state"]) if "state" in call.query else listed
 
 
-@operation(Role.CURATOR, body=NewRuleSerializer, returns=RuleSerializer, status=201)
+@operation("write_rule", DECIDE_RULES, body=NewRuleSerializer, returns=RuleSerializer, status=201)
 def write_rule(call: Call) -> Rule:
     """A proposal. It can be approved once a refresh of the queue has filled its `impact`."""
     body = call.body
     old = _rule(call, body["replaces"]) if "replaces" in body else None
     decision = Decision(body["kind"], body["findings"])
-    return rules.write_rule(call.dataset, call.user, body["name"], body["pattern"], decision, old)
+    return approval.write_rule(
+        call.dataset, call.user, body["name"], body["pattern"], decision, old
+    )
 
 
-@operation(Role.CURATOR, returns=SampledRuleSerializer)
+@operation("get_rule", DECIDE_RULES, returns=SampledRuleSerializer)
 def get_rule(call: Call, rule_id: int) -> Rule:
     return _rule(call, rule_id)
 
 
-@operation(Role.CURATOR, returns=RuleSerializer)
+@operation("approve_rule", DECIDE_RULES, returns=RuleSerializer)
 def approve_rule(call: Call, rule_id: int) -> Rule:
-    rules.approve_rule(_rule(call, rule_id), call.user)
+    approval.approve_rule(_rule(call, rule_id), call.user)
     return _rule(call, rule_id)
 
 
-@operation(Role.CURATOR, returns=RuleSerializer)
+@operation("revoke_rule", DECIDE_RULES, returns=RuleSerializer)
 def revoke_rule(call: Call, rule_id: int) -> Rule:
-    rules.revoke_rule(_rule(call, rule_id), call.user)
+    approval.revoke_rule(_rule(call, rule_id), call.user)
     return _rule(call, rule_id)
 
 
 def _rule(call: Call, rule_id: int) -> Rule:
     return get_object_or_404(call.dataset.rules, pk=rule_id)
+
+
+routes = [
+    route("rules/", "rules", get=list_rules, post=write_rule),
+    route("rules/<int:rule_id>/", "rule", get=get_rule),
+    route("rules/<int:rule_id>/approve/", "approve-rule", post=approve_rule),
+    route("rules/<int:rule_id>/revoke/", "revoke-rule", post=revoke_rule),
+]

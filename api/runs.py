@@ -5,10 +5,9 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role
 from api.imports import FilesSerializer, given_path
 from api.jobs import JobSerializer
-from api.operations import Call, Id, operation
+from api.operations import Call, Id, operations_under, route
 from common.refusal import Refusal
 from corpus.embargoes import require_visible
 from corpus.models import Split
@@ -21,6 +20,9 @@ from training.heat_maps import heat_map_job
 from training.model_cards import model_download
 from training.models import Run
 from training.new_exams import request_scores
+from training.permissions import MANAGE_RUNS, SCORE_NEW_EXAMS, SEE_HEAT_MAPS, SEE_RUN_RESULTS
+
+operation = operations_under("runs")
 
 
 class PresetsSerializer(serializers.Serializer):
@@ -75,7 +77,7 @@ class ComparisonSerializer(serializers.Serializer):
     findings = serializers.ListField(child=serializers.DictField(), source="rows")
 
 
-@operation(returns=PresetsSerializer)
+@operation("list_presets", returns=PresetsSerializer)
 def list_presets(call: Call) -> Any:
     described = {
         name: {"summary": summary, "settings": dataclasses.asdict(recipe)}
@@ -84,12 +86,12 @@ def list_presets(call: Call) -> Any:
     return {"presets": described}
 
 
-@operation(Role.ADMIN, returns=RunSerializer, paged=True)
+@operation("list_runs", MANAGE_RUNS, returns=RunSerializer, paged=True)
 def list_runs(call: Call) -> Any:
     return call.dataset.runs.select_related("job")
 
 
-@operation(Role.ADMIN, body=NewRunSerializer, returns=RunSerializer, status=202)
+@operation("launch_run", MANAGE_RUNS, body=NewRunSerializer, returns=RunSerializer, status=202)
 def launch_run(call: Call) -> Run:
     """Cancel or resume it through its job."""
     label_set = get_object_or_404(call.dataset.label_sets, pk=call.body.pop("label_set"))
@@ -98,35 +100,33 @@ def launch_run(call: Call) -> Run:
     return run
 
 
-@operation(Role.ADMIN, returns=WholeRunSerializer)
+@operation("get_run", SEE_RUN_RESULTS, returns=WholeRunSerializer)
 def get_run(call: Call, run_id: int) -> Run:
     return get_object_or_404(call.dataset.runs.select_related("job"), pk=run_id)
 
 
-@operation(Role.ADMIN, returns="application/zip")
+@operation("download_run", SEE_RUN_RESULTS, returns="application/zip")
 def download_run(call: Call, run_id: int) -> HttpResponseBase:
     """Weights, preprocessing, results and a model card."""
     return model_download(finished_run(call, run_id), call.user)
 
 
-@operation(Role.ADMIN, returns=ComparisonSerializer)
+@operation("compare_with_run", SEE_RUN_RESULTS, returns=ComparisonSerializer)
 def compare_with_run(call: Call, run_id: int, other_id: int) -> Any:
     """DeLong's paired test for each finding, on the test exams that both scored."""
     require_visible(call.user, call.dataset, Split.TEST)
     return compare_runs(finished_run(call, run_id), finished_run(call, other_id))
 
 
-@operation(Role.ADMIN, body=FilesSerializer, returns=JobSerializer, status=202)
+@operation("score_exams", SCORE_NEW_EXAMS, body=FilesSerializer, returns=JobSerializer, status=202)
 def score_exams(call: Call, run_id: int) -> Job:
     """Anything that an import takes. The job's result holds the `predictions`."""
-    call.require_every_split()
     return request_scores(finished_run(call, run_id), call.user, given_path(call))
 
 
-@operation(Role.ADMIN, returns=JobSerializer, status=202)
+@operation("draw_heat_maps", SEE_HEAT_MAPS, returns=JobSerializer, status=202)
 def draw_heat_maps(call: Call, run_id: int, exam_id: int) -> Job:
     """The job's result holds each finding's probability, and a map for each view."""
-    call.require_every_split()
     exam = get_object_or_404(call.dataset.exams, pk=exam_id)
     if (job := heat_map_job(finished_run(call, run_id), exam, call.user)) is None:
         raise Refusal("This exam has no frontal image.")
@@ -138,3 +138,13 @@ def finished_run(call: Call, run_id: int) -> Run:
     if not run.is_finished:
         raise Refusal(f"{run} has not finished training.")
     return run
+
+
+routes = [
+    route("runs/", "runs", get=list_runs, post=launch_run),
+    route("runs/<int:run_id>/", "run", get=get_run),
+    route("runs/<int:run_id>/model.zip", "model", get=download_run),
+    route("runs/<int:run_id>/comparisons/<int:other_id>/", "comparison", get=compare_with_run),
+    route("runs/<int:run_id>/exams/<int:exam_id>/heat-maps/", "heat-maps", post=draw_heat_maps),
+    route("runs/<int:run_id>/predictions/", "predictions", post=score_exams),
+]

@@ -4,19 +4,22 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from accounts.models import Role, User
+from accounts.models import User
 from api.jobs import JobSerializer
-from api.operations import Call, Id, operation
+from api.operations import Call, Id, operations_under, route
 from api.runs import finished_run
 from common.refusal import Refusal
 from corpus.embargoes import require_visible
+from curation.labels.searches import check_hits
 from curation.models import Hit
-from curation.ontology import Ontology
-from curation.searches import check_hits
+from curation.ontology.findings import Ontology
 from review import studies
 from review.blinding import disclose
 from review.grading import cases_done
 from review.models import Assignment, Question, Study
+from review.permissions import DESIGN_STUDIES, OPEN_AND_CLOSE_STUDIES
+
+operation = operations_under("studies")
 
 DESIGN = ("title", "instructions", "design", "split", "positives", "randoms", "practice", "repeats")
 
@@ -95,47 +98,55 @@ class NewReaderSerializer(serializers.Serializer):
     replaces = Id(required=False, help_text="In an open study: the reader's id to take over from.")
 
 
-@operation(Role.ADMIN, returns=StudySerializer, paged=True)
+@operation("list_studies", DESIGN_STUDIES, returns=StudySerializer, paged=True)
 def list_studies(call: Call) -> Any:
     return call.dataset.studies.select_related("job").prefetch_related(
         "questions", "assignments__user"
     )
 
 
-@operation(Role.ADMIN, body=DesignSerializer, returns=StudySerializer, status=202)
+@operation(
+    "draft_study", DESIGN_STUDIES, body=DesignSerializer, returns=StudySerializer, status=202
+)
 def draft_study(call: Call) -> Study:
     """Its job draws the cases. Whoever drafts a study is no blind reader of it."""
     return _save_draft(call, Study(dataset=call.dataset))
 
 
-@operation(Role.ADMIN, body=DesignSerializer, returns=StudySerializer, status=202)
+@operation(
+    "change_draft", DESIGN_STUDIES, body=DesignSerializer, returns=StudySerializer, status=202
+)
 def change_draft(call: Call, study_id: int) -> Study:
     return _save_draft(call, disclose(call.user, find_study(call, study_id)))
 
 
-@operation(Role.ADMIN, returns=StudySerializer)
+@operation("get_study", DESIGN_STUDIES, returns=StudySerializer)
 def get_study(call: Call, study_id: int) -> Study:
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN)
+@operation("delete_draft", DESIGN_STUDIES)
 def delete_draft(call: Call, study_id: int) -> None:
     studies.delete_draft(find_study(call, study_id), call.user)
 
 
-@operation(Role.ADMIN, body=SearchSerializer, returns=StudySerializer, status=202)
+@operation(
+    "change_question", DESIGN_STUDIES, body=SearchSerializer, returns=StudySerializer, status=202
+)
 def change_question(call: Call, study_id: int, question_id: int) -> Study:
     studies.change_question(_question(call, study_id, question_id), call.user, **call.body)
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN, returns=HitSerializer, paged=True)
+@operation("list_hits", DESIGN_STUDIES, returns=HitSerializer, paged=True)
 def list_hits(call: Call, study_id: int, question_id: int) -> Any:
     """The sentences behind the positive pool, and behind the report's opinion."""
     return _question(call, study_id, question_id).search.hits.select_related("sentence")
 
 
-@operation(Role.ADMIN, body=CheckedHitsSerializer, returns=StudySerializer, status=202)
+@operation(
+    "strike_hits", DESIGN_STUDIES, body=CheckedHitsSerializer, returns=StudySerializer, status=202
+)
 def strike_hits(call: Call, study_id: int, question_id: int) -> Study:
     """The cases are drawn again."""
     question = _question(call, study_id, question_id)
@@ -145,7 +156,9 @@ def strike_hits(call: Call, study_id: int, question_id: int) -> Study:
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN, body=NewReaderSerializer, returns=ReaderSerializer, status=201)
+@operation(
+    "assign_reader", DESIGN_STUDIES, body=NewReaderSerializer, returns=ReaderSerializer, status=201
+)
 def assign_reader(call: Call, study_id: int) -> Assignment:
     study, body = find_study(call, study_id), call.body
     people = User.objects.filter(memberships__dataset=call.dataset, is_simulated=False).distinct()
@@ -155,20 +168,20 @@ def assign_reader(call: Call, study_id: int) -> Assignment:
     return studies.assign(study, call.user, user, **body)
 
 
-@operation(Role.ADMIN)
+@operation("unassign_reader", DESIGN_STUDIES)
 def unassign_reader(call: Call, study_id: int, assignment_id: int) -> None:
     studies.unassign(
         get_object_or_404(find_study(call, study_id).assignments, pk=assignment_id), call.user
     )
 
 
-@operation(Role.ADMIN, returns=StudySerializer)
+@operation("open_study", OPEN_AND_CLOSE_STUDIES, returns=StudySerializer)
 def open_study(call: Call, study_id: int) -> Study:
     studies.open_study(find_study(call, study_id), call.user)
     return find_study(call, study_id)
 
 
-@operation(Role.ADMIN, returns=StudySerializer, status=202)
+@operation("close_study", OPEN_AND_CLOSE_STUDIES, returns=StudySerializer, status=202)
 def close_study(call: Call, study_id: int) -> Study:
     """Its job computes the results."""
     studies.close_study(find_study(call, study_id), call.user)
@@ -197,3 +210,20 @@ def _question(call: Call, study_id: int, question_id: int) -> Question:
     return get_object_or_404(
         disclose(call.user, find_study(call, study_id)).questions, pk=question_id
     )
+
+
+routes = [
+    route("studies/", "studies", get=list_studies, post=draft_study),
+    route("studies/<int:study_id>/", "study", get=get_study, put=change_draft, delete=delete_draft),
+    route("studies/<int:study_id>/questions/<int:question_id>/", "question", put=change_question),
+    route(
+        "studies/<int:study_id>/questions/<int:question_id>/hits/",
+        "hits",
+        get=list_hits,
+        post=strike_hits,
+    ),
+    route("studies/<int:study_id>/readers/", "readers", post=assign_reader),
+    route("studies/<int:study_id>/readers/<int:assignment_id>/", "reader", delete=unassign_reader),
+    route("studies/<int:study_id>/open/", "open-study", post=open_study),
+    route("studies/<int:study_id>/close/", "close-study", post=close_study),
+]

@@ -5,20 +5,22 @@ from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from accounts.models import Role
 from api.jobs import JobSerializer
-from api.operations import Call, Id, PageQuery, operation
+from api.operations import Call, Id, PageQuery, operations_under, route
 from common.uploads import keep_uploads
 from corpus.embargoes import sentence_is_visible
-from curation import tag_files, tagging
 from curation.language.decisions import PRESENT, UNCERTAIN, Decision, Kind
-from curation.models import Standing, Tag
-from curation.ontology import Ontology
-from curation.queue import ORDERS, Selection, lease_next
-from curation.refreshing import refresh_if_due, request_refresh
-from curation.sentence_search import STATES, find_sentences
+from curation.models import SentenceState, Tag
+from curation.ontology.findings import Ontology
+from curation.permissions import EXPORT_TAGS, IMPORT_TAGS, TAG_SENTENCES
+from curation.refresh_requests import refresh_if_due, request_refresh
+from curation.tagging import tag_files, tags
+from curation.tagging.queue import ORDERS, Selection, lease_next
+from curation.tagging.sentence_search import STATES, find_sentences
 from jobs.dispatch import send
 from jobs.models import Job
+
+operation = operations_under("tagging")
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -37,8 +39,8 @@ class OfferedSentenceSerializer(serializers.Serializer):
     suggestion = serializers.SerializerMethodField()
 
     @extend_schema_field(DecisionSerializer(allow_null=True))
-    def get_suggestion(self, standing: Standing) -> Any:
-        return self._resolved(standing.suggestion)
+    def get_suggestion(self, state: SentenceState) -> Any:
+        return self._resolved(state.suggestion)
 
     def _resolved(self, decision: Decision | None) -> Any:
         if "ontology" not in self.context:
@@ -53,8 +55,8 @@ class SentenceSerializer(OfferedSentenceSerializer):
     rests_on = serializers.CharField(source="source")
 
     @extend_schema_field(DecisionSerializer(allow_null=True))
-    def get_verdict(self, standing: Standing) -> Any:
-        return self._resolved(standing.decision)
+    def get_verdict(self, state: SentenceState) -> Any:
+        return self._resolved(state.decision)
 
 
 class SentenceQuery(PageQuery):
@@ -109,7 +111,9 @@ class TagFileSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=200)
 
 
-@operation(Role.CURATOR, query=SentenceQuery, returns=SentenceSerializer, paged=True)
+@operation(
+    "list_sentences", TAG_SENTENCES, query=SentenceQuery, returns=SentenceSerializer, paged=True
+)
 def list_sentences(call: Call) -> Any:
     words, state, finding = (
         call.query["search"].split()[:20],
@@ -119,53 +123,63 @@ def list_sentences(call: Call) -> Any:
     return find_sentences(call.user, call.dataset, words, state, finding).select_related("sentence")
 
 
-@operation(Role.CURATOR, body=LeaseSerializer, returns=OfferSerializer)
+@operation("lease_sentences", TAG_SENTENCES, body=LeaseSerializer, returns=OfferSerializer)
 def lease_sentences(call: Call) -> Any:
     """The next to tag. They are kept from other taggers for 15 minutes."""
     count = call.body.pop("count")
     families = lease_next(call.dataset, call.user, Selection(**call.body), [], count)
-    return {"results": [standing for family in families for standing in family]}
+    return {"results": [state for family in families for state in family]}
 
 
-@operation(Role.CURATOR, returns=JobSerializer, status=202)
+@operation("refresh_queue", TAG_SENTENCES, returns=JobSerializer, status=202)
 def refresh_queue(call: Call) -> Job:
     """Bring suggestions, rule matches and the queue's order up to date."""
     return request_refresh(call.dataset, call.user)
 
 
-@operation(Role.CURATOR, query=TagQuery, returns=TagSerializer, paged=True)
+@operation("list_tags", TAG_SENTENCES, query=TagQuery, returns=TagSerializer, paged=True)
 def list_tags(call: Call) -> Any:
     """The whole history. Of each person's rows for a sentence, the last counts."""
-    tags = call.dataset.tags.filter(sentence_is_visible(call.user, call.dataset)).select_related(
+    history = call.dataset.tags.filter(sentence_is_visible(call.user, call.dataset)).select_related(
         "user"
     )
-    return tags.filter(sentence=call.query["sentence"]) if "sentence" in call.query else tags
+    return history.filter(sentence=call.query["sentence"]) if "sentence" in call.query else history
 
 
-@operation(Role.CURATOR, body=NewTagSerializer, returns=KeySerializer, status=201)
+@operation("save_tag", TAG_SENTENCES, body=NewTagSerializer, returns=KeySerializer, status=201)
 def save_tag(call: Call) -> Any:
     """It is stored as your own decision."""
     body, key = call.body, call.body.get("key") or uuid.uuid4()
     decision = Decision(body["kind"], body["findings"])
-    tagging.save_tags(
+    tags.save_tags(
         call.dataset, call.user, body["sentences"], decision, key, adjudicates=body["adjudicates"]
     )
     refresh_if_due(call.dataset)
     return {"key": key}
 
 
-@operation(Role.CURATOR, body=UndoSerializer)
+@operation("undo_tag", TAG_SENTENCES, body=UndoSerializer)
 def undo_tag(call: Call) -> None:
-    tagging.undo_tags(call.dataset, call.user, call.body["key"], uuid.uuid4())
+    tags.undo_tags(call.dataset, call.user, call.body["key"], uuid.uuid4())
 
 
-@operation(Role.ADMIN, returns="application/jsonl")
+@operation("export_tags", EXPORT_TAGS, returns="application/jsonl")
 def export_tags(call: Call) -> HttpResponseBase:
     """Tags, rules and ontology as one file."""
     return tag_files.tag_download(call.dataset, call.user)
 
 
-@operation(Role.ADMIN, body=TagFileSerializer, returns=JobSerializer, status=202)
+@operation("import_tags", IMPORT_TAGS, body=TagFileSerializer, returns=JobSerializer, status=202)
 def import_tags(call: Call) -> Job:
     path = keep_uploads([call.body["file"]])
     return send(tag_files.tag_import_jobs(call.dataset, call.user, path)[0])
+
+
+routes = [
+    route("sentences/", "sentences", get=list_sentences),
+    route("queue/", "queue", post=lease_sentences),
+    route("queue/refresh/", "refresh", post=refresh_queue),
+    route("tags/", "tags", get=list_tags, post=save_tag),
+    route("tags/undo/", "undo-tag", post=undo_tag),
+    route("tags/file/", "tag-file", get=export_tags, post=import_tags),
+]

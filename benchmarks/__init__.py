@@ -1,0 +1,1 @@
+"""Scripts that measure speed, memory and quality. docs/benchmarks.md has their figures."""

@@ -21,12 +21,12 @@ from catalog.importing import create_import, start_import
 from common.commands import prepare_database
 from corpus.formats.records import ReadOptions
 from corpus.links import links_folder
-from curation import rules
-from curation.label_exports import labels_csv
-from curation.label_sets import label_job
+from curation.labels.label_exports import labels_csv
+from curation.labels.label_sets import label_job
 from curation.models import Tag
-from curation.refreshing import REFRESH
-from curation.tag_files import export_tags
+from curation.refresh_requests import REFRESH
+from curation.rules import approval
+from curation.tagging.tag_files import export_tags
 from jobs.dispatch import create_job
 from jobs.terminal import run_here
 from tests.database.building import member
@@ -74,7 +74,7 @@ def decide():
     """As in a project under way: every proposed rule approved, and the commonest sentences tagged."""
     dataset = dataset_named("large")
     lead = member(dataset, "scripted-lead", "admin")
-    dataset.rules.filter(pk__in=[rule.pk for rule in rules.worth_reviewing(dataset)]).update(
+    dataset.rules.filter(pk__in=[rule.pk for rule in approval.worth_reviewing(dataset)]).update(
         state="approved", decided_by=lead
     )
     Tag.objects.bulk_create(
@@ -85,7 +85,7 @@ def decide():
             key=uuid.uuid4(),
             **each.suggestion._asdict(),
         )
-        for each in dataset.standings.exclude(suggested_kind="").order_by("-reports")[:TAGS]
+        for each in dataset.sentence_states.exclude(suggested_kind="").order_by("-reports")[:TAGS]
     )
     timed("refresh after that", lambda: run_here(create_job(REFRESH, dataset, None)))
     timed("refresh with nothing new", lambda: run_here(create_job(REFRESH, dataset, None)))

@@ -13,8 +13,8 @@ import numpy as np
 import requests
 from django.conf import settings
 
-from curation.label_sets import label_job
-from curation.refreshing import request_refresh
+from curation.labels.label_sets import label_job
+from curation.refresh_requests import request_refresh
 from jobs.dispatch import send
 from jobs.models import Job
 from tests.database.building import client_of, member
@@ -129,7 +129,7 @@ def _report(title, people):
 def _pages(site, dataset):
     lead = Person(site, dataset, "scripted-lead", "admin")
     newest, older = dataset.label_sets.values_list("pk", flat=True)[:2]
-    commonest = dataset.standings.order_by("-reports").first().pk
+    commonest = dataset.sentence_states.order_by("-reports").first().pk
     broadest = max(dataset.rules.all(), key=lambda rule: rule.impact.get("matches", 0)).pk
     searches = ("effusion", "lingula+subtle", "unicorn", "A00000777")
     paths = [

@@ -13,10 +13,10 @@ from medspacy.ner import TargetRule
 
 from benchmarks.scratch import real_data  # isort: skip
 from corpus.formats.open_i import read_open_i
-from corpus.formats.sentences import split_report
+from corpus.report_text.sentences import split_report
 from curation.language.suggester import Suggester
 from curation.language.terms import parse_terms
-from curation.ontology_files import shipped_ontology
+from curation.ontology.ontology_files import shipped_ontology
 
 logger.remove()
 lexicon = {

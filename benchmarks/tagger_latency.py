@@ -15,7 +15,7 @@ reports = [
 ]
 dataset = create_dataset("Synthetic", None, synthetic=True)
 ingest_reports(dataset, *reports)
-sentences = dataset.standings.count()
+sentences = dataset.sentence_states.count()
 
 with page_of(member(dataset, "scripted", "curator")) as (site, page):
     page.goto(site.url + url("tagger", dataset))

@@ -11,14 +11,14 @@ import numpy as np
 
 from benchmarks.scratch import f1_scores, open_i_reports  # isort: skip
 from corpus.links import load_links
-from curation import rules
 from curation.language.decisions import Decision, Kind
-from curation.matrices import verdict_arrays
-from curation.ontology import Ontology
-from curation.queue import Selection, lease_next
-from curation.refreshing import refresh_if_due
-from curation.tagging import save_tags
-from curation.verdicts import find_verdicts
+from curation.ontology.findings import Ontology
+from curation.refresh_requests import refresh_if_due
+from curation.rules import approval
+from curation.tagging.queue import Selection, lease_next
+from curation.tagging.tags import save_tags
+from curation.tagging.verdict_arrays import verdict_arrays
+from curation.tagging.verdicts import find_verdicts
 from tests.database.building import build_labels, member, run_jobs
 
 
@@ -38,9 +38,9 @@ class Tagger:
         return (self.links @ ~self.settled == 0).sum() >= math.ceil(0.9 * self.links.shape[0])
 
     def approve(self, rule):
-        self.shown += len(rules.sample_of(rule, self.user))
+        self.shown += len(approval.sample_of(rule, self.user))
         self.rules += 1
-        rules.approve_rule(rule, self.user)
+        approval.approve_rule(rule, self.user)
         run_jobs()
         ontology = Ontology(self.dataset)
         keys = [finding.key for finding in ontology.live]
@@ -66,7 +66,7 @@ class Tagger:
 
 default = Tagger("default")
 while not default.covered():
-    if proposed := rules.worth_reviewing(default.dataset):
+    if proposed := approval.worth_reviewing(default.dataset):
         default.approve(proposed[0])
     else:
         default.tag_next("coverage")

@@ -1,0 +1,1 @@
+"""What spans the stages: the home page, exams, imports and undoing them, and removal."""

@@ -8,7 +8,7 @@ from accounts.datasets import slug_for
 from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus.formats.layouts import is_chestx_ray14
-from curation.ontology_files import import_ontology, shipped_ontology
+from curation.ontology.ontology_files import import_ontology, shipped_ontology
 
 
 def ontology_for(paths: Iterable[Path]) -> str:

@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Dataset, User
 from corpus.embargoes import visible_exams
-from corpus.holdings import adults_with_pa
+from corpus.inventory import adults_with_pa
 from corpus.models import Exam, Image
 from corpus.text_search import with_words
-from curation.label_files import LabelFiles
+from curation.labels.label_files import LabelFiles
 
 
 def _has(**image: str) -> Q:

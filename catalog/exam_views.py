@@ -3,16 +3,16 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
-from accounts.models import Role
 from catalog.exam_search import ExamFilter, find_exams
 from catalog.forms import ExamFilterForm
+from catalog.permissions import SEE_EXAMS
 from common.forms import id_in
 from corpus.embargoes import visible_exams, withheld_splits
-from corpus.formats.sentences import LABELLED_SECTIONS
 from corpus.models import Image, Report
-from curation.ontology import Ontology
-from curation.provenance import LABEL_WORDS, OpenLabelSet
-from curation.verdicts import find_verdicts
+from corpus.report_text.sentences import LABELLED_SECTIONS
+from curation.labels.provenance import LABEL_WORDS, OpenLabelSet
+from curation.ontology.findings import Ontology
+from curation.tagging.verdicts import find_verdicts
 from jobs.models import Job
 from training.scoring import stored_predictions
 
@@ -20,7 +20,7 @@ PAGE_SIZE = 50
 LIKELIEST = 6
 
 
-@requires(Role.CURATOR)
+@requires(SEE_EXAMS)
 def exam_list(request: DatasetRequest) -> HttpResponse:
     form = ExamFilterForm(request.dataset, request.GET)
     wanted = ExamFilter(**form.cleaned_data) if form.is_valid() else ExamFilter()
@@ -36,7 +36,7 @@ def exam_list(request: DatasetRequest) -> HttpResponse:
     return render(request, "catalog/exams.html", context)
 
 
-@requires(Role.CURATOR)
+@requires(SEE_EXAMS)
 def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
     dataset = request.dataset
     exam = get_object_or_404(visible_exams(request.user, dataset), pk=exam_id)

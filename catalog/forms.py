@@ -12,7 +12,7 @@ from corpus.formats.exam_table import SPELLINGS
 from corpus.formats.records import ReadOptions
 from corpus.models import Import, Split
 from curation.models import LabelSet
-from curation.ontology_files import SHIPPED
+from curation.ontology.ontology_files import SHIPPED
 
 LISTED_ENTRIES, LISTED_INSIDE = 200, 20
 LABEL = "label"

@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import Role
+from catalog.permissions import SEE_EXAMS, SORT_IMAGES
 from catalog.sorting import set_views, visible_images
 from common.forms import id_in
 from common.referrers import came_from
@@ -18,7 +18,7 @@ SORTED_AT_ONCE = 18
 KEYS = {"f": Image.View.FRONTAL, "l": Image.View.LATERAL, "o": Image.View.OTHER}
 
 
-@requires(Role.CURATOR)
+@requires(SEE_EXAMS)
 def exam_image(request: DatasetRequest, image_id: int, form: str) -> HttpResponse:
     image = get_object_or_404(visible_images(request.user, request.dataset), pk=image_id)
     if form not in ENCODERS:
@@ -26,7 +26,7 @@ def exam_image(request: DatasetRequest, image_id: int, form: str) -> HttpRespons
     return image_response(image, form)
 
 
-@requires(Role.CURATOR)
+@requires(SORT_IMAGES)
 def sorting_page(request: DatasetRequest) -> HttpResponse:
     if request.method == "POST":
         named = {name.removeprefix("view-"): view for name, view in request.POST.dict().items()}
@@ -52,7 +52,7 @@ def sorting_page(request: DatasetRequest) -> HttpResponse:
     return render(request, "catalog/sorting.html", context)
 
 
-@requires(Role.CURATOR)
+@requires(SEE_EXAMS)
 def flagged_images(request: DatasetRequest) -> HttpResponse:
     images = visible_images(request.user, request.dataset).select_related("exam__patient")
     shared = images.filter(is_shared=True).order_by("pixel_digest", "pk")

@@ -9,26 +9,24 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
-from accounts.models import Role
 from catalog import importing, undoing
 from catalog.forms import ImportForm, ReadingForm
+from catalog.permissions import IMPORT_EXAMS
 from common.forms import refusals_as_errors
 from common.spreadsheets import csv_download
 from common.uploads import keep_uploads
-from corpus.embargoes import require_visible
 from corpus.formats.records import ReadOptions
-from corpus.holdings import holdings_of
-from corpus.models import Import, Split
+from corpus.inventory import inventory_of
+from corpus.models import Import
 from jobs.dispatch import send
 
 
-@requires(Role.ADMIN)
+@requires(IMPORT_EXAMS)
 def imports(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusals_as_errors(form):
-            require_visible(request.user, dataset, *Split.values)
             uploads, entry = form.cleaned_data["upload"], form.cleaned_data["entry"]
             path = keep_uploads(uploads) if uploads else importing.in_import_folder(entry)
             source = importing.create_import(dataset, [path], ReadOptions())
@@ -38,12 +36,12 @@ def imports(request: DatasetRequest) -> HttpResponse:
     context = {
         "form": form,
         "page": Paginator(listed, 20).get_page(request.GET.get("page")),
-        "counts": holdings_of(dataset).counts,
+        "counts": inventory_of(dataset).counts,
     }
     return render(request, "catalog/imports.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(IMPORT_EXAMS)
 def import_page(request: DatasetRequest, import_id: int) -> HttpResponse:
     source = _import(request, import_id)
     if source.job is None:
@@ -78,7 +76,7 @@ def _preview_page(request: DatasetRequest, source: Import) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(IMPORT_EXAMS)
 def undo(request: DatasetRequest, import_id: int) -> HttpResponse:
     source = _import(request, import_id)
     if source.job is None:
@@ -88,7 +86,7 @@ def undo(request: DatasetRequest, import_id: int) -> HttpResponse:
     return redirect("import", request.dataset.slug, source.pk)
 
 
-@requires(Role.ADMIN)
+@requires(IMPORT_EXAMS)
 def rejected_csv(request: DatasetRequest, import_id: int) -> HttpResponseBase:
     rows = _import(request, import_id).rejections.values_list("item", "cause").iterator()
     audit(request.user, request.dataset, "rejections exported", source=import_id)
@@ -96,7 +94,5 @@ def rejected_csv(request: DatasetRequest, import_id: int) -> HttpResponseBase:
 
 
 def _import(request: DatasetRequest, import_id: int) -> Import:
-    # Previews and rejected items show exams of any split.
-    require_visible(request.user, request.dataset, *Split.values)
     jobs = ("preview_job", "job", "undo_job")
     return get_object_or_404(request.dataset.imports.select_related(*jobs), pk=import_id)

@@ -15,11 +15,11 @@ from common.refusal import Refusal
 from common.uploads import discard_uploads, stored_path
 from corpus.formats.checks import printable
 from corpus.formats.records import ReadOptions
-from corpus.holdings import recount
 from corpus.ingest import read_into_dataset
+from corpus.inventory import recount
 from corpus.models import Image, Import
-from curation.ready_labels import prepare_ready_labels
-from curation.refreshing import REFRESH
+from curation.labels.ready_labels import prepare_ready_labels
+from curation.refresh_requests import REFRESH
 from jobs.claims import Claim
 from jobs.dispatch import create_job, send
 from jobs.models import Job
@@ -113,7 +113,7 @@ def import_exams(claim: Claim) -> Publish:
 
     def publish() -> dict[str, Any]:
         discard_files(source)
-        return result | publish_labels()
+        return result | dict(publish_labels())
 
     return publish
 

@@ -12,13 +12,13 @@ from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus import deleting
-from corpus.holdings import recount
 from corpus.identity import patient_key, pseudonym_of
+from corpus.inventory import recount
 from corpus.links import links_folder
 from corpus.models import Image, Patient, Rejection, Report
-from curation.label_sets import erase_from_label_set, includes_any
+from curation.labels.label_sets import erase_from_label_set, includes_any
 from curation.models import Tag
-from curation.refreshing import REFRESH
+from curation.refresh_requests import REFRESH
 from jobs.claims import Claim
 from jobs.dispatch import create_job, send
 from jobs.models import Job

@@ -5,11 +5,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import Role
 from catalog import removal
+from catalog.permissions import REMOVE_PATIENTS
 from common.forms import id_in, refusals_as_errors
-from corpus.embargoes import require_visible
-from corpus.models import Split
 from review.blinding import disclose
 
 
@@ -17,11 +15,9 @@ class FindPatientForm(forms.Form):
     typed = forms.CharField(label="Patient id or exam id, as the source has it", max_length=200)
 
 
-@requires(Role.ADMIN)
+@requires(REMOVE_PATIENTS)
 def removals(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
-    # It tells which studies have drawn an exam.
-    require_visible(request.user, dataset, *Split.values)
     patient = dataset.patients.filter(pk=id_in(request.GET, "patient")).first()
     if "remove" in request.POST:
         chosen = get_object_or_404(dataset.patients, pk=id_in(request.POST, "remove"))

@@ -9,7 +9,7 @@ from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus.embargoes import withheld_splits
-from corpus.holdings import images_of
+from corpus.inventory import images_of
 from corpus.models import Image
 from review.models import Case
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from accounts.models import Dataset
-from corpus.holdings import holdings_of, images_of
+from corpus.inventory import images_of, inventory_of
 from corpus.models import Image
-from curation.label_sets import totals_of, why_stale
-from curation.ranking import GOAL
-from curation.rules import worth_reviewing
-from curation.standings import tagging_of
+from curation.labels.label_sets import totals_of, why_stale
+from curation.rules.approval import worth_reviewing
+from curation.sentence_states import tagging_of
+from curation.tagging.ranking import GOAL
 from jobs.models import Job
 from review.models import Study
 
@@ -40,7 +40,7 @@ def _url(dataset: Dataset, route: str, *args: int) -> str:
 
 
 def _ingest(dataset: Dataset) -> Stage:
-    counts = holdings_of(dataset).counts
+    counts = inventory_of(dataset).counts
     exams, images = counts.get("exams", 0), counts.get("images", 0)
     standing = f"{exams:,} exams with {images:,} images" if exams else "No exams yet"
     if unsorted := images_of(dataset).filter(view=Image.View.UNKNOWN).count():

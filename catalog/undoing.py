@@ -11,11 +11,11 @@ from accounts.models import User
 from catalog.importing import discard_files
 from common.refusal import Refusal
 from corpus import deleting
-from corpus.holdings import begin_change, recount
+from corpus.inventory import begin_change, recount
 from corpus.models import Completion, Exam, Image, Import, Report
-from curation.label_sets import delete_label_set
+from curation.labels.label_sets import delete_label_set
 from curation.models import LabelSet
-from curation.refreshing import REFRESH
+from curation.refresh_requests import REFRESH
 from jobs.claims import Claim
 from jobs.dispatch import create_job, send
 from jobs.models import Job, Queue

@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 
 from accounts.access import DatasetRequest, SignedInRequest, datasets_of, requires
 from accounts.models import Role
+from accounts.permissions import ENTER_DATASET
 from catalog.datasets import create_dataset
 from catalog.forms import DatasetForm
 from catalog.stages import stages_of
@@ -29,7 +30,7 @@ def dataset_list(request: SignedInRequest) -> HttpResponse:
     )
 
 
-@requires(*Role)
+@requires(ENTER_DATASET)
 def dataset_home(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     if Role.CURATOR not in request.roles:

@@ -1,0 +1,1 @@
+"""What pages, jobs and commands share. It knows nothing of radiology."""

@@ -24,6 +24,7 @@ class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refusal):
             return None
+        vars(request)["was_refused"] = True
         if request.content_type == "application/json":
             return JsonResponse({"error": str(error)}, status=400)
         if request.method == "POST" and came_from(request):

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.http import StreamingHttpResponse
+from more_itertools import chunked
 
-from common.batches import batches
 from common.downloads import download
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -15,7 +15,7 @@ NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    for batch in batches(rows, 2000):
+    for batch in chunked(rows, 2000):
         chunk = io.StringIO()
         csv.writer(chunk).writerows([_inert(cell) for cell in row] for row in batch)
         yield chunk.getvalue()

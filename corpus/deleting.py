@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import Dataset
-from corpus.holdings import begin_change, flag_shared_images
 from corpus.images import viewer_files
+from corpus.inventory import begin_change, flag_shared_images
 from corpus.models import Exam, Image, Occurrence, Report, Sentence
 
 

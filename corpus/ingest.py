@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
+from more_itertools import chunked
 
-from common.batches import batches
 from common.bulk import commit_without_waiting
 from common.read_ahead import read_ahead
 from common.refusal import Refusal
@@ -16,9 +16,9 @@ from common.uploads import stored_path
 from corpus.formats.checks import checked_records, printable
 from corpus.formats.layouts import open_sources
 from corpus.formats.records import ExamRecord, ReadOptions, Records, Rejected
-from corpus.formats.sentences import split_report
 from corpus.image_intake import inspect_image
 from corpus.models import Image, Import, Rejection
+from corpus.report_text.sentences import split_report
 from corpus.storing import Arrival, store_batch
 from jobs.claims import Claim
 
@@ -44,7 +44,7 @@ def read_into_dataset(claim: Claim, source: Import) -> None:
     split = (
         r if isinstance(r, Rejected) else Arrival(r, split_report(r.report)) for r in remaining
     )
-    for batch in read_ahead(batches(split, BATCH_SIZE)):
+    for batch in read_ahead(chunked(split, BATCH_SIZE)):
         claim.progress("Reading exams", min(1, source.records_read / size))
         records = (each.record if isinstance(each, Arrival) else each for each in batch)
         source.records_checksum = _checksum(records, source.records_checksum)

@@ -11,9 +11,9 @@ from scipy import sparse
 
 from accounts.models import Dataset
 from common.bulk import integer_columns
-from corpus.formats.sentences import LABELLED_SECTIONS
-from corpus.holdings import holdings_of
+from corpus.inventory import inventory_of
 from corpus.models import Occurrence, Report, Split
+from corpus.report_text.sentences import LABELLED_SECTIONS
 from ml.files import replacing
 
 Ids = NDArray[np.int64]
@@ -38,13 +38,13 @@ def links_folder(dataset: Dataset) -> Path:
 def load_links(dataset: Dataset) -> Links:
     """From the cache if the dataset's exams have not changed since it was written."""
     folder = links_folder(dataset)
-    version = holdings_of(dataset).revision
+    version = inventory_of(dataset).revision
     try:
         with np.load(folder / f"{version}.npz") as file:
             arrays = dict(file)
     except FileNotFoundError:
         arrays = _query(dataset)
-        if holdings_of(dataset).revision == version:
+        if inventory_of(dataset).revision == version:
             for outdated in folder.glob("[!.]*.npz"):
                 outdated.unlink(missing_ok=True)
             with replacing(folder / f"{version}.npz") as draft:

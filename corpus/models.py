@@ -23,12 +23,15 @@ class Split(models.TextChoices):
     TEST = records.TEST
 
 
-class Holdings(models.Model):
+class Inventory(models.Model):
     """What a dataset holds. Whoever changes its exams locks this row, and renews `revision`."""
 
     dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True)
     revision = models.UUIDField(default=uuid.uuid4)
     counts = models.JSONField(default=dict)  # for pages, which cannot count millions of rows
+
+    class Meta:
+        db_table = "corpus_holdings"  # its name since 0.1.0
 
 
 class Patient(models.Model):

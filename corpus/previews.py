@@ -15,8 +15,8 @@ from corpus.formats.records import (
     ReadOptions,
     Rejected,
 )
-from corpus.formats.sentences import LABELLED_SECTIONS, split_report
 from corpus.models import Import
+from corpus.report_text.sentences import LABELLED_SECTIONS, split_report
 from jobs.claims import Claim
 from jobs.registry import Publish
 

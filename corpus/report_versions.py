@@ -4,7 +4,7 @@ import datetime
 import re
 from dataclasses import dataclass
 
-from corpus.formats.sentences import Span, split_report
+from corpus.report_text.sentences import Span, split_report
 
 ADDENDUM = re.compile(r"[\W_]*addendum\b", re.IGNORECASE)
 FULL_REPORT = re.compile(r"\b(?:findings|impression)\s*:", re.IGNORECASE)

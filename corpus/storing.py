@@ -10,10 +10,10 @@ from django.db import connection
 from accounts.models import Dataset
 from common.bulk import Among, insert_numbered, insert_rows
 from corpus.formats.records import ExamRecord, Rejected
-from corpus.formats.sentences import SPLITTER_VERSION, Span
-from corpus.holdings import begin_change, flag_shared_images
+from corpus.inventory import begin_change, flag_shared_images
 from corpus.joining import join_exams
 from corpus.models import Image, Import, Occurrence, ReadyLabels, Report, Sentence
+from corpus.report_text.sentences import SPLITTER_VERSION, Span
 from corpus.report_versions import Version, add_version
 
 

@@ -1,7 +1,8 @@
-from curation.label_sets import BUILD, build_label_set
-from curation.refreshing import REFRESH, refresh_queue
-from curation.searches import SEARCH, run_search
-from curation.tag_files import IMPORT_TAGS, import_tags
+from curation.labels.label_sets import BUILD, build_label_set
+from curation.labels.searches import SEARCH, run_search
+from curation.refresh_requests import REFRESH
+from curation.tagging.refreshing import refresh_queue
+from curation.tagging.tag_files import IMPORT_TAGS, import_tags
 from jobs.registry import KINDS, JobKind
 
 KINDS[REFRESH] = JobKind("Refresh suggestions and queue", refresh_queue)

@@ -130,16 +130,18 @@ class Source(models.TextChoices):
     DISPUTE = "dispute"  # taggers disagree, so nothing holds
 
 
-class Standing(models.Model):
+class SentenceState(models.Model):
     """A sentence's suggestion and its place in the queue. All of it can be computed again.
 
     The verdict is copied here for pages to filter by. Label sets go back to tags and rules.
     """
 
     sentence = models.OneToOneField(
-        Sentence, models.CASCADE, primary_key=True, related_name="standing"
+        Sentence, models.CASCADE, primary_key=True, related_name="state"
     )
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="standings", db_index=False)
+    dataset = models.ForeignKey(
+        Dataset, models.PROTECT, related_name="sentence_states", db_index=False
+    )
     reports = models.PositiveIntegerField(default=0)
     rank = models.PositiveIntegerField(default=0)
 
@@ -161,6 +163,7 @@ class Standing(models.Model):
     leased_until = models.DateTimeField(null=True)
 
     class Meta:
+        db_table = "curation_standing"  # its name since 0.1.0
         indexes = (
             models.Index(fields=["dataset", "rank"], condition=WANTED, name="queue_by_rank"),
             models.Index(fields=["dataset", "sureness"], condition=WANTED, name="queue_by_doubt"),
@@ -192,7 +195,7 @@ class Tagging(models.Model):
 
 
 class LabelSet(models.Model):
-    """Immutable. The matrices are files: see `curation.label_files`."""
+    """Immutable. The matrices are files: see `curation.labels.label_files`."""
 
     class Policy(models.TextChoices):
         ANY_HIT = "any-hit", "Any-hit: also exams with one positive sentence and others undecided"

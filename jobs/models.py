@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -6,7 +7,9 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.models import Dataset, User
+from jobs.results import JobResult
 
+Result = TypeVar("Result", bound=JobResult)
 SILENCE_LIMIT = timedelta(seconds=settings.READROOM_SILENCE_SECONDS)
 
 
@@ -55,6 +58,10 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
+
+    def result_as(self, shape: type[Result]) -> Result | None:
+        """None until the job is done."""
+        return shape.model_validate(self.result) if self.state == self.State.DONE else None
 
     @property
     def can_retry(self) -> bool:

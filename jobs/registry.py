@@ -6,10 +6,11 @@ from typing import Any
 
 from jobs.claims import Claim
 from jobs.models import Queue
+from jobs.results import JobResult
 
 # A handler does the slow work and returns a `Publish`, which writes the result. That runs in
 # the short transaction that marks the job done, and only if the worker still holds its claim.
-Publish = Callable[[], dict[str, Any]]
+Publish = Callable[[], JobResult | dict[str, Any]]
 Handler = Callable[..., Publish]
 
 

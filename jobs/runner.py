@@ -10,6 +10,7 @@ import traceback
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError
 from django.db.models.functions import Now
+from pydantic_core import to_jsonable_python
 
 from common.refusal import Refusal
 from jobs.claims import Claim, ClaimLost, cancel_orphans
@@ -27,7 +28,7 @@ def run_claimed(claim: Claim) -> None:
         try:
             publish = KINDS[claim.job.kind].run(claim)
             with claim.writing():
-                result = publish()
+                result = to_jsonable_python(publish())
                 claim.update(
                     state=Job.State.DONE, result=result, progress=1, step="", finished_at=Now()
                 )

@@ -7,11 +7,11 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import Role
 from common.referrers import came_from
 from jobs import dispatch
 from jobs.health import check_health
 from jobs.models import Job
+from jobs.permissions import MANAGE_JOBS, WATCH_JOBS
 
 
 @login_not_required
@@ -22,19 +22,19 @@ def health(request: HttpRequest) -> HttpResponse:
     return JsonResponse(found.public, status=200 if found.database else 503)
 
 
-@requires(Role.ADMIN)
+@requires(MANAGE_JOBS)
 def job_list(request: DatasetRequest) -> HttpResponse:
     jobs = request.dataset.jobs.select_related("created_by", "after").defer("result")
     page = Paginator(jobs, 30).get_page(request.GET.get("page"))
     return render(request, "jobs/list.html", {"page": page, "health": check_health()})
 
 
-@requires(Role.ADMIN)
+@requires(MANAGE_JOBS)
 def job_page(request: DatasetRequest, job_id: int) -> HttpResponse:
     return render(request, "jobs/job.html", {"job": _job(request, job_id)})
 
 
-@requires(Role.CURATOR)
+@requires(WATCH_JOBS)
 def job_status(request: DatasetRequest, job_id: int) -> HttpResponse:
     """The progress box that other pages poll. When the job ends, their page reloads."""
     job = _job(request, job_id)
@@ -44,14 +44,14 @@ def job_status(request: DatasetRequest, job_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(MANAGE_JOBS)
 def cancel_job(request: DatasetRequest, job_id: int) -> HttpResponse:
     dispatch.cancel(_job(request, job_id), request.user)
     return redirect(came_from(request) or reverse("job", args=[request.dataset.slug, job_id]))
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(MANAGE_JOBS)
 def retry_job(request: DatasetRequest, job_id: int) -> HttpResponse:
     dispatch.retry(_job(request, job_id), request.user)
     return redirect(came_from(request) or reverse("job", args=[request.dataset.slug, job_id]))

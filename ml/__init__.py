@@ -1,0 +1,1 @@
+"""Networks, training, prediction and metrics. Pure, and runs alone as `python -m ml`."""

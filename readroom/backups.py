@@ -16,9 +16,9 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
+from more_itertools import chunked
 
 from accounts.models import Dataset, User
-from common.batches import batches
 from common.bulk import insert_values
 from common.refusal import Refusal
 from jobs.claims import Watcher
@@ -131,7 +131,7 @@ def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
     count = 0
     with archive.open(f"rows/{model._meta.db_table}.jsonl") as file:
         fields: list[Any] = [model._meta.get_field(name) for name in json.loads(next(file))]
-        for lines in batches(file, 5000):
+        for lines in chunked(file, 5000):
             values = [
                 [
                     field.get_db_prep_save(field.to_python(value), connection)

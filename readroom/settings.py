@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "accounts.repeated_forms.FirstCopyOnly",
     "common.middleware.ShowRefusals",
 ]
 ROOT_URLCONF = "readroom.urls"
@@ -84,6 +85,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "common.templatetags.figures",
+                "common.templatetags.form_keys",
                 "common.templatetags.navigation",
             ],
         },

@@ -11,6 +11,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from accounts.models import Invitation
+from accounts.repeated_forms import forget_old_forms
 from catalog.importing import discard_import
 from common.refusal import Refusal
 from corpus.models import Import
@@ -22,6 +23,7 @@ def tidy() -> None:
     now, home = timezone.now(), settings.READROOM_HOME
     Session.objects.filter(expire_date__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
+    forget_old_forms()
     for source in Import.objects.filter(
         job=None, preview_job__created_at__lt=now - ABANDONED_AFTER
     ):

@@ -1,0 +1,1 @@
+"""Reader studies: their design, cases, blind reading, grades and results."""

@@ -16,7 +16,7 @@ from jobs.models import Job
 from jobs.registry import Publish
 from ml.roc import auc, auc_interval
 from review.grading import counted_grades
-from review.model_opinions import model_opinions
+from review.model_answers import model_answers
 from review.models import Assignment, Case, Grade, Question, Study
 from review.stats.accuracy import accuracy_row, aid_changes, roc_points
 from review.stats.agreement import Answers, agreement_row, describe_finding, pair_row
@@ -87,7 +87,7 @@ def analyse_study(claim: Claim, study_id: int) -> Publish:
 
     shares = {question: float(np.mean(sheet.report == 1)) for question, sheet in sheets.items()}
     for run in study.post_hoc_runs.order_by("pk"):
-        for question, opinion in model_opinions(
+        for question, opinion in model_answers(
             claim, study, run, cases, shares, heat=False
         ).items():
             calls = (opinion.scores >= opinion.threshold).astype(float)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from common.refusal import Refusal
-from corpus.holdings import rely_on
 from corpus.images import cache_for_viewer, first_images
+from corpus.inventory import rely_on
 from corpus.models import Image, Report
-from curation.searches import exams_with
+from curation.labels.searches import exams_with
 from jobs.claims import Claim
 from jobs.registry import Publish
-from review.model_opinions import model_opinions
+from review.model_answers import model_answers
 from review.models import Case, Opinion, Study
 from review.sampling import Candidate, draw_pools
 from training.heat_maps import shown_heat
@@ -35,7 +35,7 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
     counted = {case.exam_id for case in cases if case.pool != Case.Pool.PRACTICE}
     shares = {question: len(found & counted) / len(counted) for question, found in hits.items()}
     by_model = (
-        model_opinions(claim, study, study.run, cases, shares, study.is_aided) if study.run else {}
+        model_answers(claim, study, study.run, cases, shares, study.is_aided) if study.run else {}
     )
 
     opinions = []

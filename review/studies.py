@@ -10,11 +10,11 @@ from accounts.audit import audit
 from accounts.models import Role, User
 from common.refusal import Refusal
 from corpus.embargoes import impose_embargo, lift_embargoes
+from curation.labels.searches import create_search
 from curation.models import Finding
-from curation.searches import create_search
 from jobs.dispatch import create_job, send
 from jobs.models import Job
-from review.model_opinions import check_run
+from review.model_answers import check_run
 from review.models import Assignment, Case, Grade, Question, Study
 from review.sampling import MAX_CASES, reading_order
 from training.models import Run

@@ -1,0 +1,1 @@
+"""Runs: launching and following them, their results, and scoring exams with them."""

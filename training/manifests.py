@@ -11,7 +11,7 @@ from accounts.models import Dataset
 from corpus.images import VIEWS, load_image
 from corpus.links import SPLITS, places_in
 from corpus.models import Image
-from curation.label_files import LabelFiles
+from curation.labels.label_files import LabelFiles
 from curation.models import LabelSet
 from ml.cache import KEY, ImageCache, Keys
 from ml.manifest import Manifest

@@ -12,7 +12,7 @@ from common.markdown import plain, table
 from common.templatetags.figures import figure
 from corpus.embargoes import require_visible
 from corpus.models import Split
-from curation.datasheets import datasheet
+from curation.labels.datasheets import datasheet
 from training.models import Run
 
 USE = """\

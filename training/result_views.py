@@ -6,13 +6,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
-from accounts.models import Role
 from common.forms import id_in
 from common.spreadsheets import csv_download
 from common.uploads import keep_uploads
 from corpus.embargoes import require_visible, visible_exams
 from corpus.models import Split
-from curation.provenance import OpenLabelSet
+from curation.labels.provenance import OpenLabelSet
 from jobs.models import Job
 from training import charts
 from training.comparison import compare_runs
@@ -21,13 +20,14 @@ from training.heat_maps import heat_map_job
 from training.model_cards import model_download
 from training.models import Run
 from training.new_exams import PREDICT, request_scores
+from training.permissions import SCORE_NEW_EXAMS, SEE_HEAT_MAPS, SEE_RUN_RESULTS, SEE_SUSPECT_LABELS
 from training.suspects import suspect_labels
 from training.views import finished_run
 
 SHOWN_EXAMS = 200
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def compare(request: DatasetRequest, run_id: int) -> HttpResponse:
     first, second = _pair(request, run_id)
     return render(
@@ -37,7 +37,7 @@ def compare(request: DatasetRequest, run_id: int) -> HttpResponse:
     )
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def comparison_chart(request: DatasetRequest, run_id: int) -> HttpResponse:
     first, second = _pair(request, run_id)
     return charts.auc_scatter(compare_runs(first, second)["rows"], str(first), str(second))
@@ -48,12 +48,12 @@ def _pair(request: DatasetRequest, run_id: int) -> tuple[Run, Run]:
     return finished_run(request, run_id), finished_run(request, id_in(request.GET, "with"))
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def download_model(request: DatasetRequest, run_id: int) -> HttpResponseBase:
     return model_download(finished_run(request, run_id), request.user)
 
 
-@requires(Role.CURATOR)
+@requires(SEE_HEAT_MAPS)
 def heat_page(request: DatasetRequest, run_id: int, exam_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
     exam = get_object_or_404(visible_exams(request.user, request.dataset), pk=exam_id)
@@ -74,7 +74,7 @@ def heat_page(request: DatasetRequest, run_id: int, exam_id: int) -> HttpRespons
     return render(request, "training/heat.html", context)
 
 
-@requires(Role.CURATOR)
+@requires(SEE_SUSPECT_LABELS)
 def suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
     lists = suspect_labels(run)
@@ -98,11 +98,9 @@ def suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
     return render(request, "training/suspects.html", {"run": run, "halves": halves})
 
 
-@requires(Role.ADMIN)
+@requires(SCORE_NEW_EXAMS)
 def score_upload(request: DatasetRequest, run_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
-    # A reader could upload a case that they have been shown.
-    require_visible(request.user, request.dataset, *Split.values)
     form = ScoringForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         request_scores(run, request.user, keep_uploads(form.files_to_score()))
@@ -115,9 +113,8 @@ def score_upload(request: DatasetRequest, run_id: int) -> HttpResponse:
     )
 
 
-@requires(Role.ADMIN)
+@requires(SCORE_NEW_EXAMS)
 def predictions_csv(request: DatasetRequest, run_id: int, job_id: int) -> HttpResponseBase:
-    require_visible(request.user, request.dataset, *Split.values)
     job = get_object_or_404(_predictions(request, run_id), pk=job_id, state=Job.State.DONE)
     names = finished_run(request, run_id).finding_names
     rows = [

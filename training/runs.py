@@ -11,10 +11,10 @@ from django.db import transaction
 from accounts.audit import audit
 from accounts.models import User
 from common.refusal import Refusal
-from corpus.holdings import rely_on
+from corpus.inventory import rely_on
 from corpus.links import SPLITS
 from corpus.models import Image
-from curation.label_policy import INCLUDED
+from curation.labels.label_policy import INCLUDED
 from curation.models import LabelSet
 from jobs.claims import Claim
 from jobs.dispatch import create_job

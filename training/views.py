@@ -6,7 +6,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import Role
 from common.forms import id_in, refusals_as_errors
 from corpus.embargoes import require_visible, withheld_splits
 from jobs.dispatch import send
@@ -16,9 +15,10 @@ from ml.recipes import Recipe
 from training import charts, runs
 from training.forms import LaunchForm
 from training.models import Run
+from training.permissions import MANAGE_RUNS, SEE_RUN_RESULTS
 
 
-@requires(Role.ADMIN)
+@requires(MANAGE_RUNS)
 def dashboard(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     cloned = dataset.runs.filter(pk=id_in(request.GET, "clone")).first()
@@ -49,7 +49,7 @@ def dashboard(request: DatasetRequest) -> HttpResponse:
     return render(request, "training/dashboard.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(request.dataset.runs, pk=run_id)
     withheld = withheld_splits(request.user, request.dataset)
@@ -73,13 +73,13 @@ def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
     return render(request, "training/run.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def run_curves(request: DatasetRequest, run_id: int) -> HttpResponse:
     require_visible(request.user, request.dataset, "validation")
     return charts.training_curves(get_object_or_404(request.dataset.runs, pk=run_id).history)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def finding_page(request: DatasetRequest, run_id: int, column: int) -> HttpResponse:
     run = finished_run(request, run_id)
     row = _finding_results(request, run, column)
@@ -91,7 +91,7 @@ def finding_page(request: DatasetRequest, run_id: int, column: int) -> HttpRespo
     return render(request, "training/finding.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_RUN_RESULTS)
 def finding_curves(request: DatasetRequest, run_id: int, column: int) -> HttpResponse:
     return charts.finding_curves(_finding_results(request, finished_run(request, run_id), column))
 

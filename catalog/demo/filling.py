@@ -15,7 +15,7 @@ from catalog.importing import create_import, start_import
 from common.refusal import Refusal
 from corpus.formats.records import ReadOptions
 from corpus.models import Image
-from curation.label_sets import label_job
+from curation.labels.label_sets import label_job
 from curation.models import LabelSet
 from jobs.claims import ready_jobs
 from jobs.dispatch import create_job, send

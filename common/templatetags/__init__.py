@@ -1,0 +1,1 @@
+"""Filters and tags that every template can use without loading them."""

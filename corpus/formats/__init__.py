@@ -1,0 +1,1 @@
+"""Readers of tables, HL7, DICOM, archives and public sets. Pure: files in, records out."""

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from corpus.formats.limits import MAX_ID_CHARACTERS, MAX_IDENTIFIERS, MAX_REPORT_CHARACTERS
-from corpus.formats.masking import mask_report
 from corpus.formats.records import ExamRecord, Records, Rejected, Source
+from corpus.report_text.masking import mask_report
 
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0\ud800-\udfff]")
 

@@ -22,9 +22,9 @@ from corpus.formats.records import (
     Rejected,
     Source,
 )
-from corpus.formats.sentences import SECTION_ORDER, report_from_sections
 from corpus.formats.tables import Row, Table
 from corpus.formats.views import View, view_in
+from corpus.report_text.sentences import SECTION_ORDER, report_from_sections
 
 SPELLINGS = {
     "exam_id": [

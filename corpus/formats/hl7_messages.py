@@ -14,8 +14,8 @@ from common.refusal import Refusal
 from corpus.formats import cells
 from corpus.formats.limits import MAX_LINE_CHARACTERS, MAX_MESSAGE_LINES
 from corpus.formats.records import ExamRecord, File, ReadOptions, Records, Rejected
-from corpus.formats.sentences import HEADER
 from corpus.formats.text import Text
+from corpus.report_text.sentences import HEADER
 
 ENVELOPE = ("FHS", "BHS", "BTS", "FTS")
 TEXT_TYPES = ("TX", "FT", "ST", "")

@@ -1,6 +1,7 @@
 """The contract of every reader: files in, a `Source` of `ExamRecord`s and `Rejected`s out."""
 
 import datetime
+import enum
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,18 @@ FRONTAL, LATERAL, OTHER, UNKNOWN = "frontal", "lateral", "other", "unknown"
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
 NOT_TEST = "not test"  # a published split that leaves validation to us
 PRESENT, ABSENT, UNCERTAIN, BLANK = "1", "0", "-1", ""
+
+
+class ReportStatus(enum.StrEnum):
+    """Where a report stands in its life, as its source says. The values are stored."""
+
+    UNSTATED = ""
+    PENDING = "pending"  # not yet written, so any text is a placeholder
+    PRELIMINARY = "preliminary"
+    FINAL = "final"
+    CORRECTED = "corrected"  # replaces the report
+    ADDENDUM = "addendum"  # adds to the report
+    WITHDRAWN = "withdrawn"
 
 
 class File(NamedTuple):
@@ -42,6 +55,7 @@ class ExamRecord:
     study_uid: str = ""
     split: str = ""
     labels: dict[str, str] = field(default_factory=dict)  # by finding's name
+    status: ReportStatus = ReportStatus.UNSTATED
     amends: bool = False  # it may follow another report of this exam in the same import
     issued: datetime.datetime | None = None  # orders the versions of a report
     # To be masked in the report, and never stored.
@@ -65,6 +79,7 @@ class ReadOptions:
     label_columns: list[str] | None = None  # None finds them
     blank: str = ""  # a blank label is "absent" or "masked"; "" goes by the table
     split: str = ""  # "80-10-10" or "70-10-20", in place of the source's own
+    encoding: str = ""  # of text files; "" finds UTF-8, UTF-16 or Windows-1252
 
 
 @dataclass

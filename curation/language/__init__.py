@@ -1,0 +1,1 @@
+"""Reading one sentence of radiology English: terms, negation and hedges. Pure."""

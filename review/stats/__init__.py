@@ -1,0 +1,1 @@
+"""Statistics of reader studies: agreement, accuracy and MRMC. Pure."""

@@ -1,0 +1,1 @@
+"""The pages of reader studies: design, reading and results."""

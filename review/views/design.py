@@ -10,16 +10,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import Role
 from common.forms import id_in, refusals_as_errors
 from common.refusal import Refusal
 from corpus.embargoes import require_visible
-from curation.views.searches import hits_context, save_checked_hits
+from curation.labels.search_views import hits_context, save_checked_hits
 from review import studies
 from review.blinding import disclose, is_blind
 from review.forms import AssignForm, QuestionForm, StudyForm
 from review.grading import cases_done
 from review.models import Study
+from review.permissions import DESIGN_STUDIES, OPEN_AND_CLOSE_STUDIES
 
 
 def any_study(request: DatasetRequest, study_id: int) -> Study:
@@ -41,13 +41,13 @@ def study_context(study: Study) -> dict[str, Any]:
     }
 
 
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def study_list(request: DatasetRequest) -> HttpResponse:
     listed = request.dataset.studies.prefetch_related("questions", "assignments__user")
     return render(request, "review/studies.html", {"studies": listed})
 
 
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def design_study(request: DatasetRequest, study_id: int | None = None) -> HttpResponse:
     study = unblinded_study(request, study_id) if study_id else Study(dataset=request.dataset)
     form = StudyForm(study, request.POST or None, request.FILES or None)
@@ -61,7 +61,7 @@ def design_study(request: DatasetRequest, study_id: int | None = None) -> HttpRe
     )
 
 
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def study_page(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = any_study(request, study_id)
     if study.state == Study.State.CLOSED:
@@ -81,7 +81,7 @@ def study_page(request: DatasetRequest, study_id: int) -> HttpResponse:
     return render(request, "review/study.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def question_page(request: DatasetRequest, study_id: int, question_id: int) -> HttpResponse:
     study = unblinded_study(request, study_id)
     question = get_object_or_404(study.questions, pk=question_id)
@@ -105,7 +105,7 @@ def question_page(request: DatasetRequest, study_id: int, question_id: int) -> H
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def assign_reader(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = any_study(request, study_id)
     form = AssignForm(study, request.POST)
@@ -119,7 +119,7 @@ def assign_reader(request: DatasetRequest, study_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def unassign_reader(request: DatasetRequest, study_id: int, assignment_id: int) -> HttpResponse:
     assignment = get_object_or_404(any_study(request, study_id).assignments, pk=assignment_id)
     studies.unassign(assignment, request.user)
@@ -127,7 +127,7 @@ def unassign_reader(request: DatasetRequest, study_id: int, assignment_id: int) 
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(OPEN_AND_CLOSE_STUDIES)
 def open_study(request: DatasetRequest, study_id: int) -> HttpResponse:
     studies.open_study(any_study(request, study_id), request.user)
     messages.success(request, "The study is open. Its readers find it when they sign in.")
@@ -135,14 +135,14 @@ def open_study(request: DatasetRequest, study_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(OPEN_AND_CLOSE_STUDIES)
 def close_study(request: DatasetRequest, study_id: int) -> HttpResponse:
     studies.close_study(any_study(request, study_id), request.user)
     return redirect("study", request.dataset.slug, study_id)
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(DESIGN_STUDIES)
 def delete_draft(request: DatasetRequest, study_id: int) -> HttpResponse:
     studies.delete_draft(any_study(request, study_id), request.user)
     return redirect("studies", request.dataset.slug)

@@ -4,17 +4,17 @@ from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import Role
 from common.payloads import parse_payload
 from review import grading, worklists
 from review.models import Assignment, Study
+from review.permissions import READ_CASES
 
 
 class AidRequest(BaseModel):
     position: int = Field(ge=0)
 
 
-@requires(Role.READER)
+@requires(READ_CASES)
 def reading_list(request: DatasetRequest) -> HttpResponse:
     started = worklists.assignments_of(request.user, request.dataset).order_by("-pk")
     return render(
@@ -22,7 +22,7 @@ def reading_list(request: DatasetRequest) -> HttpResponse:
     )
 
 
-@requires(Role.READER)
+@requires(READ_CASES)
 def reading_page(request: DatasetRequest, study_id: int) -> HttpResponse:
     assignment = _assignment(request, study_id)
     study = assignment.study
@@ -34,7 +34,7 @@ def reading_page(request: DatasetRequest, study_id: int) -> HttpResponse:
     return render(request, "review/reading.html", {"study": study, "setup": setup})
 
 
-@requires(Role.READER)
+@requires(READ_CASES)
 def case_image(
     request: DatasetRequest, study_id: int, position: int, view: str, form: str
 ) -> HttpResponse:
@@ -42,14 +42,14 @@ def case_image(
 
 
 @require_POST
-@requires(Role.READER)
+@requires(READ_CASES)
 def save_grade(request: DatasetRequest, study_id: int) -> HttpResponse:
     grading.save_grade(_assignment(request, study_id), parse_payload(request, grading.GivenAnswer))
     return JsonResponse({"saved": True})
 
 
 @require_POST
-@requires(Role.READER)
+@requires(READ_CASES)
 def reveal_aid(request: DatasetRequest, study_id: int) -> HttpResponse:
     assignment = _assignment(request, study_id)
     return JsonResponse(
@@ -58,7 +58,7 @@ def reveal_aid(request: DatasetRequest, study_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.READER)
+@requires(READ_CASES)
 def sign_off(request: DatasetRequest, study_id: int) -> HttpResponse:
     grading.sign_off(_assignment(request, study_id))
     return JsonResponse({"saved": True})

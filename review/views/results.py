@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
-from accounts.models import Role
 from common.forms import id_in, ids_in
 from common.refusal import Refusal
 from common.spreadsheets import csv_download
@@ -21,6 +20,7 @@ from review.analysis import ANALYSE_FILE, request_file_analysis
 from review.blinding import disclose_results
 from review.forms import GradeFileForm, ReferenceForm, finished_runs
 from review.models import Study
+from review.permissions import SEE_STUDY_RESULTS, SET_REFERENCES
 from review.views.design import any_study, study_context
 
 
@@ -42,7 +42,7 @@ def _results(
     )
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def agreement_page(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     form = GradeFileForm(request.POST or None, request.FILES or None)
@@ -60,7 +60,7 @@ def agreement_page(request: DatasetRequest) -> HttpResponse:
     )
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def study_results(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = _closed_study(request, study_id)
     compared = [study.run_id, *study.post_hoc_runs.values_list("pk", flat=True)]
@@ -79,14 +79,14 @@ def study_results(request: DatasetRequest, study_id: int) -> HttpResponse:
     return render(request, "review/results.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(request.dataset.jobs, pk=job_id, kind=ANALYSE_FILE)
     context = {"job": job, **tables.tables_context(job.result.get("agreement", []))}
     return render(request, "review/file_results.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def table_csv(request: DatasetRequest, table: str, **which: int) -> HttpResponseBase:
     if table not in tables.COLUMNS:
         raise Http404
@@ -95,12 +95,12 @@ def table_csv(request: DatasetRequest, table: str, **which: int) -> HttpResponse
     return csv_download(f"{table}.csv", rows)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def forest_plot(request: DatasetRequest, **which: int) -> HttpResponse:
     return charts.forest_plot(_results(request, **which), name_studies=not which)
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def readers_on_roc(request: DatasetRequest, study_id: int, number: int) -> HttpResponse:
     results = _results(request, study_id)
     if number >= len(results):
@@ -108,13 +108,13 @@ def readers_on_roc(request: DatasetRequest, study_id: int, number: int) -> HttpR
     return charts.readers_on_roc(results[number])
 
 
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def grades_csv(request: DatasetRequest, study_id: int) -> HttpResponseBase:
     return tables.grades_download(any_study(request, study_id), request.user)
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(SET_REFERENCES)
 def upload_reference(request: DatasetRequest, study_id: int) -> HttpResponse:
     study, form = _closed_study(request, study_id), ReferenceForm(request.POST, request.FILES)
     if not form.is_valid():
@@ -124,7 +124,7 @@ def upload_reference(request: DatasetRequest, study_id: int) -> HttpResponse:
     return redirect("study-results", request.dataset.slug, study.pk)
 
 
-@requires(Role.ADMIN)
+@requires(SET_REFERENCES)
 def adjudicate(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = _closed_study(request, study_id)
     disputed = [
@@ -142,7 +142,7 @@ def adjudicate(request: DatasetRequest, study_id: int) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(SEE_STUDY_RESULTS)
 def compare_run(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = _closed_study(request, study_id)
     run = get_object_or_404(finished_runs(request.dataset), pk=id_in(request.POST, "run"))

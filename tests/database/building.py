@@ -20,10 +20,10 @@ from accounts.tokens import issue_token
 from catalog.importing import create_import, start_import
 from corpus.formats.records import ReadOptions
 from corpus.identity import split_of
-from curation.label_exports import labels_csv
-from curation.label_sets import label_job
+from curation.labels.label_exports import labels_csv
+from curation.labels.label_sets import label_job
 from curation.language.decisions import Decision
-from curation.tagging import save_tags
+from curation.tagging.tags import save_tags
 from jobs.claims import ready_jobs
 from jobs.dispatch import run_job
 from jobs.models import Job

@@ -9,12 +9,12 @@ from django.core.management import CommandError
 from accounts.models import Dataset, User
 from catalog.datasets import found_or_created
 from catalog.undoing import request_undo
-from curation import rules
-from curation.datasheets import datasheet
-from curation.label_exports import labels_csv
+from curation.labels.datasheets import datasheet
+from curation.labels.label_exports import labels_csv
 from curation.language.decisions import Decision
-from curation.ontology import set_fate
-from curation.tagging import undo_tags
+from curation.ontology.findings import merge_or_retire
+from curation.rules import approval
+from curation.tagging.tags import undo_tags
 from tests.database.building import (
     build_labels,
     command,
@@ -93,11 +93,13 @@ def exported(dataset, admin, curator, tmp_path):
     undo_tags(dataset, curator, tag(dataset, curator, "Wet lungs.", "negative"), uuid.uuid4())
     tag(dataset, curator, "Who knows.", "ambiguous")
     tag(dataset, admin, "Who knows.", "neutral")
-    rule = rules.write_rule(dataset, admin, "Fine", "all fine", Decision("negative", {}))
+    rule = approval.write_rule(dataset, admin, "Fine", "all fine", Decision("negative", {}))
     run_jobs()
-    rules.approve_rule(rule, admin)
+    approval.approve_rule(rule, admin)
     dataset.findings.filter(key="nodule").update(name="spot")
-    set_fate(dataset.findings.get(key="granuloma"), admin, into=dataset.findings.get(key="nodule"))
+    merge_or_retire(
+        dataset.findings.get(key="granuloma"), admin, into=dataset.findings.get(key="nodule")
+    )
     command("tags", "export", tmp_path / "tags.jsonl", "--dataset=ward")
     return tmp_path / "tags.jsonl"
 

@@ -2,10 +2,10 @@ import pytest
 
 from catalog.datasets import create_dataset
 from common.refusal import Refusal
-from curation import provenance, searches
-from curation.label_sets import totals_of, why_stale
-from curation.ontology import Ontology, save_finding, set_fate
-from curation.ontology_files import export_ontology, import_ontology, shipped_ontology
+from curation.labels import provenance, searches
+from curation.labels.label_sets import totals_of, why_stale
+from curation.ontology.findings import Ontology, merge_or_retire, save_finding
+from curation.ontology.ontology_files import export_ontology, import_ontology, shipped_ontology
 from tests.database.building import (
     build_labels,
     client_of,
@@ -106,14 +106,14 @@ def test_renaming_merging_and_retiring_lose_no_tag(tagged, admin):
     heart, lung = (tagged.findings.get(key=key) for key in ("cardiomegaly", "consolidation"))
     heart.name = "large heart"
     save_finding(heart, admin)
-    set_fate(lung, admin, into=heart)
+    merge_or_retire(lung, admin, into=heart)
     with pytest.raises(Refusal):
-        set_fate(heart, admin, into=lung)
+        merge_or_retire(heart, admin, into=lung)
     assert labels_of(build_labels(tagged))["both"] == {"large heart": 1}
-    set_fate(heart, admin, retired=True)
+    merge_or_retire(heart, admin, retired=True)
     assert labels_of(build_labels(tagged))["both"] == {}
-    set_fate(heart, admin)
-    set_fate(lung, admin)
+    merge_or_retire(heart, admin)
+    merge_or_retire(lung, admin)
     labels = labels_of(build_labels(tagged))
     assert (labels["both"], labels["covered"]) == (LUNG, {"large heart": 1})
 
@@ -128,7 +128,9 @@ def test_a_term_added_in_the_browser_changes_suggestions(dataset, curator):
 
 
 def test_an_exported_ontology_imports_whole_and_another_can_replace_it(dataset, admin):
-    set_fate(dataset.findings.get(key="mass"), admin, into=dataset.findings.get(key="nodule"))
+    merge_or_retire(
+        dataset.findings.get(key="mass"), admin, into=dataset.findings.get(key="nodule")
+    )
     other = create_dataset("Other", None)
     import_ontology(other, export_ontology(dataset).encode(), None)
     assert export_ontology(other) == export_ontology(dataset)

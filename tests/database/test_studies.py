@@ -5,7 +5,7 @@ import pytest
 
 from common.refusal import Refusal
 from corpus.embargoes import withheld_splits
-from curation.searches import check_hits
+from curation.labels.searches import check_hits
 from review import grading, references, studies
 from review.models import Case, Study
 from review.sampling import Candidate, draw_pools, reading_order

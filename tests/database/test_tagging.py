@@ -7,12 +7,13 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from common.refusal import Refusal
-from curation import progress, rules, tagging
 from curation.language.decisions import Decision
-from curation.models import Standing, Tagging
-from curation.ontology import Ontology
-from curation.queue import Selection, lease_next
-from curation.refreshing import active_refresh, refresh_if_due, request_refresh
+from curation.models import SentenceState, Tagging
+from curation.ontology.findings import Ontology
+from curation.refresh_requests import active_refresh, refresh_if_due, request_refresh
+from curation.rules import approval
+from curation.tagging import progress, tags
+from curation.tagging.queue import Selection, lease_next
 from tests.database.building import client_of, ingest_reports, member, run_jobs, sentence, tag, url
 
 
@@ -22,8 +23,8 @@ def served(dataset, user, count=20, **selection):
 
 
 def verdict(dataset, text):
-    standing = Standing.objects.get(sentence=sentence(dataset, text))
-    return Ontology(dataset).describe(standing.decision), standing.source
+    state = SentenceState.objects.get(sentence=sentence(dataset, text))
+    return Ontology(dataset).describe(state.decision), state.source
 
 
 def refresh(dataset):
@@ -58,7 +59,7 @@ def test_two_taggers_never_hold_the_same_sentence_and_a_skip_hands_it_on(dataset
     ingest_reports(dataset, "Alpha.", "Alpha.", "Beta.")
     assert served(dataset, curator, 1) == ["Alpha."]
     assert served(dataset, admin) == ["Beta."]
-    tagging.skip(dataset, curator, [sentence(dataset, "Alpha.").pk])
+    tags.skip(dataset, curator, [sentence(dataset, "Alpha.").pk])
     assert served(dataset, curator) == []
     assert served(dataset, admin) == ["Alpha.", "Beta."]
 
@@ -91,7 +92,7 @@ def test_a_tag_sent_twice_is_stored_once(dataset, curator):
 def test_an_empty_or_contradictory_tag_is_refused(dataset, curator, decision):
     ingest_reports(dataset, "Alpha.")
     with pytest.raises(Refusal):
-        tagging.save_tags(
+        tags.save_tags(
             dataset, curator, [sentence(dataset, "Alpha.").pk], Decision(*decision), uuid.uuid4()
         )
 
@@ -103,9 +104,9 @@ def test_undo_adds_rows_and_brings_back_what_was_there(dataset, curator):
         tag(dataset, curator, "Alpha.", "nodule"),
     )
     for _ in range(2):
-        tagging.undo_tags(dataset, curator, second, uuid.uuid4())
+        tags.undo_tags(dataset, curator, second, uuid.uuid4())
     assert verdict(dataset, "Alpha.") == ("mass", "tags")
-    tagging.undo_tags(dataset, curator, first, uuid.uuid4())
+    tags.undo_tags(dataset, curator, first, uuid.uuid4())
     assert (served(dataset, curator), dataset.tags.count()) == (["Alpha."], 4)
 
 
@@ -131,42 +132,42 @@ def test_rules_act_only_while_approved_and_together_cover_a_sentence(dataset, cu
     negative = dataset.rules.get(name="Something is not there")
     assert negative.impact == {"matches": 1, "sentences": 1, "exams": 1}
     assert verdict(dataset, "No pneumothorax.") == ("", "")
-    rules.approve_rule(negative, curator)
+    approval.approve_rule(negative, curator)
     run_jobs()
     assert (verdict(dataset, "No pneumothorax."), verdict(dataset, mixed)) == (
         ("negative", "rule"),
         ("", ""),
     )
-    rules.approve_rule(dataset.rules.get(origin="lexicon:pleural-effusion"), curator)
+    approval.approve_rule(dataset.rules.get(origin="lexicon:pleural-effusion"), curator)
     run_jobs()
     assert verdict(dataset, mixed) == ("pleural effusion", "rule")
     assert served(dataset, curator) == ["Possible effusion and cardiomegaly."]
-    rules.revoke_rule(negative, curator)
+    approval.revoke_rule(negative, curator)
     run_jobs()
     assert verdict(dataset, "No pneumothorax.") == ("", "")
 
 
 def test_an_edited_rule_takes_over_on_approval_and_spot_checks_measure_it(dataset, curator):
     ingest_reports(dataset, "Left opacity.", "Right opacity.", "Odd lucency.")
-    old = rules.write_rule(dataset, curator, "", "lucency", Decision("neutral", {}))
+    old = approval.write_rule(dataset, curator, "", "lucency", Decision("neutral", {}))
     with pytest.raises(Refusal, match="sample"):
-        rules.approve_rule(old, curator)
+        approval.approve_rule(old, curator)
     run_jobs()
-    rules.approve_rule(old, curator)
+    approval.approve_rule(old, curator)
     old.refresh_from_db()
-    new = rules.write_rule(
+    new = approval.write_rule(
         dataset, curator, "", "/opacit(y|ies)/", Decision("neutral", {}), replaces=old
     )
     run_jobs()
     assert verdict(dataset, "Odd lucency.") == ("neutral", "rule")
-    rules.approve_rule(new, curator)
+    approval.approve_rule(new, curator)
     run_jobs()
     assert verdict(dataset, "Odd lucency.") == ("", "")
     assert len(served(dataset, curator, rule=new.pk)) == 2
     tag(dataset, curator, "Left opacity.", "neutral", checks_rule=new)
     tag(dataset, curator, "Right opacity.", "consolidation", checks_rule=new)
     assert verdict(dataset, "Right opacity.") == ("consolidation", "tags")
-    assert rules.measured_precision(dataset, Ontology(dataset)) == {new.pk: (1, 2)}
+    assert approval.measured_precision(dataset, Ontology(dataset)) == {new.pk: (1, 2)}
 
 
 def test_tags_teach_suggestions_where_the_lexicon_is_silent(dataset, curator):
@@ -178,8 +179,8 @@ def test_tags_teach_suggestions_where_the_lexicon_is_silent(dataset, curator):
     for text, says in taught.items():
         tag(dataset, curator, text, says)
     refresh(dataset)
-    standing = sentence(dataset, "Scattered bullae.").standing
-    assert (standing.suggested_findings, standing.is_learned, standing.kind) == (
+    state = sentence(dataset, "Scattered bullae.").state
+    assert (state.suggested_findings, state.is_learned, state.kind) == (
         {"hyperinflation": "present"},
         True,
         "",

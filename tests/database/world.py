@@ -1,7 +1,7 @@
 from accounts.models import Role
 from catalog.datasets import create_dataset
 from common.uploads import stored_path
-from curation.searches import create_search
+from curation.labels.searches import create_search
 from jobs.dispatch import create_job
 from review import references, studies
 from tests.database import building

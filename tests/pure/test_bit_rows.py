@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from curation.bit_rows import any_sentence, as_bits, from_bits
+from curation.labels.bit_rows import any_sentence, as_bits, from_bits
 
 
 @pytest.mark.parametrize("findings", [1, 40, 64, 65, 200])

@@ -15,7 +15,7 @@ from corpus.formats.dicom_headers import view_of, without_identity
 from corpus.formats.layouts import open_sources
 from corpus.formats.radiographs import decode_radiograph
 from corpus.formats.records import ExamRecord, ReadOptions
-from corpus.formats.sentences import Section, split_report
+from corpus.report_text.sentences import Section, split_report
 from tests.dicoms import dicom
 from tests.messages import message
 from tests.pure.reading import exams_of

@@ -1,6 +1,6 @@
 import pytest
 
-from corpus.formats.masking import mask_report
+from corpus.report_text.masking import mask_report
 
 
 @pytest.mark.parametrize(

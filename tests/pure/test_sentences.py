@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.formats.sentences import LABELLED_SECTIONS, Section, normalise, split_report
+from corpus.report_text.sentences import LABELLED_SECTIONS, Section, normalise, split_report
 
 
 def labelled(text):

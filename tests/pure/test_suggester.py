@@ -9,7 +9,7 @@ from curation.language.matching import parse_sentence
 from curation.language.patterns import RuleMatcher, check_pattern
 from curation.language.suggester import Suggester
 from curation.language.words import character_spans
-from curation.ontology_files import shipped_ontology
+from curation.ontology.ontology_files import shipped_ontology
 
 FINDINGS = tomllib.loads(shipped_ontology("textray").decode())["findings"]
 

@@ -11,9 +11,10 @@ from django.db import connection
 
 from accounts.tokens import hash_of
 from common.uploads import uploads_folder
-from curation import rules, tagging
-from curation.label_sets import label_job
-from curation.ontology_files import export_ontology
+from curation.labels.label_sets import label_job
+from curation.ontology.ontology_files import export_ontology
+from curation.rules import approval
+from curation.tagging import tags
 from jobs.claims import ClaimLost, claim_job
 from jobs.dispatch import cancel
 from jobs.runner import run_claimed
@@ -50,10 +51,10 @@ dataset, admin = world.dataset, world.people["admin"]
 dataset.is_synthetic = True
 dataset.save()
 admin.tokens.create(name="tests", secret_hash=hash_of(TOKEN))
-rules.approve_rule(dataset.rules.get(name="Something is normal"), admin)
+approval.approve_rule(dataset.rules.get(name="Something is normal"), admin)
 building.tag(dataset, admin, "Mild cardiomegaly.", "cardiomegaly")
 mistake = building.tag(dataset, admin, "Mild cardiomegaly.", "negative")
-tagging.undo_tags(dataset, admin, mistake, uuid.uuid4())
+tags.undo_tags(dataset, admin, mistake, uuid.uuid4())
 building.run_jobs()
 unfinished = half_trained_run(world.run.label_set, admin)
 waiting = label_job(dataset, admin)

@@ -12,7 +12,7 @@ from django.core.management import CommandError
 
 from catalog.datasets import create_dataset
 from common.refusal import Refusal
-from curation.ontology_files import import_ontology
+from curation.ontology.ontology_files import import_ontology
 from tests.database.building import build_labels, command, ingest_reports, labels_of
 from tests.released.interface import public_names
 from tests.site.browsing import ROOT, wait_for

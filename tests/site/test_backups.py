@@ -5,7 +5,7 @@ from tests.site.browsing import Site
 pytestmark = pytest.mark.site
 STATE = """
 from accounts.models import AuditEvent
-from curation.label_exports import labels_csv
+from curation.labels.label_exports import labels_csv
 from curation.models import LabelSet
 from pprint import pprint
 pprint([*labels_csv(LabelSet.objects.get()), *AuditEvent.objects.order_by("pk").values()])

@@ -10,7 +10,7 @@ from common.refusal import Refusal
 from common.uploads import discard_uploads
 from corpus.reading_arguments import add_reading_arguments, read_options
 from curation.models import LabelSet
-from curation.ontology_files import SHIPPED
+from curation.ontology.ontology_files import SHIPPED
 from jobs.terminal import run_here
 
 SHOWN_REJECTIONS = 100

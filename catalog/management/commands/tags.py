@@ -7,7 +7,7 @@ from accounts.audit import audit
 from accounts.datasets import dataset_named
 from catalog.datasets import found_or_created
 from common.commands import ResultCommand
-from curation.tag_files import export_tags, tag_import_jobs
+from curation.tagging.tag_files import export_tags, tag_import_jobs
 from jobs.terminal import run_here
 from ml.files import replacing
 

@@ -5,9 +5,9 @@ from django.core.management import CommandParser
 
 from accounts.datasets import dataset_named
 from common.commands import ResultCommand
-from curation.datasheets import datasheet
-from curation.label_exports import labels_csv
-from curation.label_sets import OPTIONS, label_job
+from curation.labels.datasheets import datasheet
+from curation.labels.label_exports import labels_csv
+from curation.labels.label_sets import OPTIONS, label_job
 from curation.models import LabelSet
 from jobs.terminal import run_here
 

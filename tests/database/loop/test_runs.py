@@ -9,7 +9,7 @@ from common.refusal import Refusal
 from corpus.models import Image
 from ml import tasks
 from ml.run_folder import RunFolder
-from review.model_opinions import check_run
+from review.model_answers import check_run
 from tests.database.building import client_of, command, run_jobs, url, write_table
 from training.comparison import compare_runs
 from training.scoring import stored_predictions

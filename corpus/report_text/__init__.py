@@ -1,0 +1,1 @@
+"""Report text, whatever file it came from: masking, sections and sentences. Pure."""

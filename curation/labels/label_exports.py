@@ -1,0 +1,50 @@
+"""A label set as CSV, and its datasheet."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from django.http import StreamingHttpResponse
+
+from accounts.audit import audit
+from accounts.models import User
+from common.downloads import download
+from common.spreadsheets import csv_cell, csv_chunks
+from corpus.embargoes import withheld_splits
+from corpus.links import SPLITS
+from corpus.models import Exam
+from curation.labels.datasheets import datasheet
+from curation.labels.label_files import LabelFiles
+from curation.models import LabelSet
+
+ROWS_AT_ONCE = 10_000
+CELLS = np.array([b",0", b",1", b",_"])  # MASKED is -1, the last; its _ is dropped
+
+
+def labels_download(label_set: LabelSet, by: User) -> StreamingHttpResponse:
+    audit(by, label_set.dataset, "labels exported", label_set=label_set.pk)
+    chunks = labels_csv(label_set, withheld_splits(by, label_set.dataset))
+    return download(f"label-set-{label_set.pk}.csv", chunks, "text/csv")
+
+
+def datasheet_download(label_set: LabelSet, by: User) -> StreamingHttpResponse:
+    text = datasheet(label_set, withheld_splits(by, label_set.dataset))
+    return download(f"label-set-{label_set.pk}.md", [text], "text/markdown")
+
+
+def labels_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[str]:
+    """A header, then each included exam. NumPy writes the labels, which are tens of millions."""
+    files, names = LabelFiles.load(label_set.folder), [each["name"] for each in label_set.findings]
+    yield from csv_chunks([["exam_id", "patient_id", "split", *names]])
+    chosen = np.flatnonzero(files.included & files.outside(withheld))
+    for start in range(0, len(chosen), ROWS_AT_ONCE):
+        rows = chosen[start : start + ROWS_AT_ONCE]
+        ids = files.exam_ids[rows].tolist()
+        exams = Exam.objects.filter(dataset=label_set.dataset_id, pk__range=(ids[0], ids[-1]))
+        listed = exams.values_list("pk", "source_id", "patient__pseudonym")
+        named = {pk: f"{csv_cell(exam)},{patient}" for pk, exam, patient in listed}
+        labels = CELLS[files.labels[rows]].view(f"S{2 * len(names)}")[:, 0].tolist()
+        yield "".join(
+            f"{named[pk]},{SPLITS[split]}{cells.replace(b'_', b'').decode()}\r\n"
+            for pk, split, cells in zip(ids, files.splits[rows].tolist(), labels, strict=True)
+            if pk in named
+        )

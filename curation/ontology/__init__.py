@@ -1,0 +1,1 @@
+"""A dataset's findings: changing, merging and retiring them, and ontology files."""

@@ -1,0 +1,36 @@
+"""Asking for a refresh of suggestions and queue. The job is in `curation.tagging.refreshing`."""
+
+from django.utils import timezone
+
+from accounts.models import Dataset, User
+from curation.sentence_states import tagging_of
+from jobs.dispatch import send_once
+from jobs.models import Job
+
+REFRESH = "refresh-queue"
+TAGS_BETWEEN_REFRESHES = 25
+# A refresh of millions of reports takes a minute, and must not keep a core from the taggers.
+QUICK_SECONDS, REST_FACTOR, LONGEST_REST_SECONDS = 10, 4, 600
+
+
+def request_refresh(dataset: Dataset, by: User | None) -> Job:
+    return send_once(REFRESH, dataset, by)
+
+
+def active_refresh(dataset: Dataset) -> Job | None:
+    return dataset.jobs.filter(kind=REFRESH, state__in=Job.ACTIVE).last()
+
+
+def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> None:
+    last = dataset.jobs.filter(kind=REFRESH).first()
+    if last and (last.is_active or _is_resting(last)):
+        return
+    if dataset.tags.count() - tagging_of(dataset).tags_seen >= new_tags:
+        request_refresh(dataset, None)
+
+
+def _is_resting(job: Job) -> bool:
+    if not job.finished_at or not job.seconds or job.seconds < QUICK_SECONDS:
+        return False
+    rested = (timezone.now() - job.finished_at).total_seconds()
+    return rested < min(REST_FACTOR * job.seconds, LONGEST_REST_SECONDS)

@@ -1,0 +1,1 @@
+"""Rules that decide many sentences at once: proposing, approving and applying them."""

@@ -1,0 +1,1 @@
+"""The machine's proposals for sentences, which a worker stores for pages to show."""

@@ -1,0 +1,96 @@
+"""The worker's reading of sentences: suggestions and rule matches, stored for pages to use."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from more_itertools import chunked
+
+from common.bulk import insert_rows, integer_columns
+from corpus.links import Ids
+from corpus.models import Sentence
+from curation.language.patterns import RuleMatcher
+from curation.language.suggester import Reading, Suggester
+from curation.language.words import character_spans
+from curation.models import Rule, RuleMatch, SentenceState, Tagging
+from curation.ontology.findings import Ontology
+from curation.sentence_states import save_states, tagging_of
+from jobs.claims import Claim
+
+BATCH_SIZE = 500
+MATCH_COLUMNS = ("rule_id", "sentence_id", "hedged", "concerns", "settles", "marks")
+SUGGESTION_FIELDS = ("suggested_kind", "suggested_findings", "is_learned", "evidence", "sureness")
+
+
+def read_what_is_stale(claim: Claim, ontology: Ontology, sentence_ids: Ids) -> None:
+    """Bring suggestions and matches up to date with the sentences, the lexicon and the rules."""
+    dataset, version = claim.dataset, ontology.lexicon_version
+    current = dataset.sentence_states.filter(read_with=version).values_list("pk")
+    unread = set(np.setdiff1d(sentence_ids, integer_columns(current)[0], True).tolist())
+    rules = list(dataset.rules.exclude(state=Rule.State.REVOKED))
+    unmatched = [rule for rule in rules if rule.matched_with != version]
+    if not unread and not unmatched:
+        return
+
+    claim.progress("Reading sentences", 0)
+    suggester = Suggester(ontology.lexicon)
+    if unread:
+        _read(claim, suggester, sorted(unread), rules, version)
+    if unmatched:
+        rest = [pk for pk in sentence_ids.tolist() if pk not in unread]
+        _read(claim, suggester, rest, unmatched, version=None)
+    with claim.writing():
+        dataset.rules.filter(pk__in=[rule.pk for rule in unmatched]).update(matched_with=version)
+
+
+def texts_of(sentence_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    for batch in chunked(sentence_ids, BATCH_SIZE):
+        yield from Sentence.objects.filter(pk__in=batch).order_by("pk").values_list("pk", "text")
+
+
+def _read(
+    claim: Claim,
+    suggester: Suggester,
+    sentence_ids: list[int],
+    rules: list[Rule],
+    version: str | None,
+) -> None:
+    """Store the rules' matches and, given the lexicon's `version`, the suggestions."""
+    matcher = RuleMatcher({str(rule.pk): (rule.pattern, rule.decision) for rule in rules})
+    for number, batch in enumerate(chunked(texts_of(sentence_ids), BATCH_SIZE)):
+        claim.progress("Reading sentences", number * BATCH_SIZE / len(sentence_ids))
+        readings = {pk: suggester.read(text) for pk, text in batch}
+        matches = [
+            (
+                int(match.rule),
+                pk,
+                match.hedged,
+                match.concerns,
+                match.settles,
+                json.dumps(match.marks),
+            )
+            for pk, reading in readings.items()
+            for match in matcher.matches(reading)
+        ]
+        states = [_state(claim, pk, r, version) for pk, r in readings.items()] if version else []
+        with claim.writing():
+            # Two jobs that read the same sentences take turns.
+            Tagging.objects.select_for_update(no_key=True).get(pk=tagging_of(claim.dataset).pk)
+            save_states(states, [*SUGGESTION_FIELDS, "read_with", "unexplained", "family"])
+            RuleMatch.objects.filter(rule__in=rules, sentence__in=readings).delete()
+            insert_rows(RuleMatch, MATCH_COLUMNS, matches)
+
+
+def _state(claim: Claim, sentence_id: int, reading: Reading, version: str) -> SentenceState:
+    kind, findings = reading.decision or ("", {})
+    return SentenceState(
+        sentence_id=sentence_id,
+        dataset=claim.dataset,
+        read_with=version,
+        suggested_kind=kind,
+        suggested_findings=findings,
+        evidence=character_spans(reading.text, reading.evidence),
+        unexplained=character_spans(reading.text, reading.unexplained),
+        sureness=reading.sureness,
+        family=reading.family,
+    )

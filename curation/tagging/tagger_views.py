@@ -1,0 +1,103 @@
+"""The tagging page, and the two routes that its script calls."""
+
+import uuid
+from typing import Annotated, Literal
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field, ValidationError
+
+from accounts.access import DatasetRequest, requires
+from common.payloads import parse_payload
+from common.refusal import Refusal
+from curation.language.decisions import Decision
+from curation.ontology.findings import Ontology
+from curation.permissions import TAG_SENTENCES
+from curation.refresh_requests import active_refresh, refresh_if_due
+from curation.rules.approval import worth_reviewing
+from curation.sentence_states import tagging_of
+from curation.tagging import tags
+from curation.tagging.offered_sentences import describe_offers
+from curation.tagging.queue import ORDERS, Selection, lease_next
+
+Sentences = Annotated[list[Annotated[int, Field(ge=1, lt=2**62)]], Field(max_length=200)]
+
+
+class NextRequest(BaseModel):
+    selection: Selection = Selection()
+    held: Sentences = []
+    count: int = Field(default=5, ge=0, le=20)
+
+
+class Action(BaseModel):
+    action: Literal["tag", "skip", "undo"]
+    key: uuid.UUID
+    sentences: Sentences = []
+    kind: str = ""
+    findings: dict[str, str] = {}
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    selection: Selection = Selection()
+    undoes: uuid.UUID | None = None
+
+
+@requires(TAG_SENTENCES)
+def tagger(request: DatasetRequest) -> HttpResponse:
+    try:
+        selection = Selection.model_validate({k: v for k, v in request.GET.dict().items() if v})
+    except ValidationError:
+        raise Refusal("This is not a queue that Readroom has.") from None
+    dataset = request.dataset
+    findings = Ontology(dataset).live
+    described = ("key", "name", "group", "definition", "abbreviations")
+    context = {
+        "selection": selection,
+        "orders": ORDERS,
+        "findings": findings,
+        "job": active_refresh(dataset),  # before the figures that it publishes
+        "coverage": tagging_of(dataset).coverage,
+        "proposed_rules": len(worth_reviewing(dataset)),
+        "setup": {
+            "selection": selection.model_dump(),
+            "findings": [{name: getattr(each, name) for name in described} for each in findings],
+        },
+    }
+    return render(request, "curation/tagger.html", context)
+
+
+@require_POST
+@requires(TAG_SENTENCES)
+def next_sentences(request: DatasetRequest) -> HttpResponse:
+    asked, dataset = parse_payload(request, NextRequest), request.dataset
+    families = lease_next(dataset, request.user, asked.selection, asked.held, asked.count)
+    coverage = tagging_of(dataset).coverage
+    cards = describe_offers(dataset, request.user, asked.selection, families)
+    return JsonResponse(
+        {"cards": cards, "covered": coverage.get("covered"), "reports": coverage.get("reports")}
+    )
+
+
+@require_POST
+@requires(TAG_SENTENCES)
+def decide(request: DatasetRequest) -> HttpResponse:
+    action, dataset, user = parse_payload(request, Action), request.dataset, request.user
+    if action.action == "undo" and action.undoes:
+        tags.undo_tags(dataset, user, action.undoes, action.key)
+    elif action.action == "skip":
+        tags.skip(dataset, user, action.sentences)
+    elif action.action == "tag" and action.sentences:
+        rule = action.selection.rule
+        tags.save_tags(
+            dataset,
+            user,
+            action.sentences,
+            Decision(action.kind, action.findings),
+            action.key,
+            seconds=action.seconds,
+            adjudicates=action.selection.shows_tags,
+            checks_rule=dataset.rules.filter(pk=rule).first() if rule else None,
+        )
+        refresh_if_due(dataset)
+    else:
+        raise Refusal("A tag needs a sentence, and an undo needs the key of a tag.")
+    return JsonResponse({"saved": True})

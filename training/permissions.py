@@ -1,0 +1,11 @@
+"""Who may do what in `training`. A page and its API operation name the same permission."""
+
+from accounts.access import Permission
+from accounts.models import Role
+
+MANAGE_RUNS = Permission([Role.ADMIN], open_while_blinded=True)
+SEE_RUN_RESULTS = Permission([Role.ADMIN], open_while_blinded=True)
+SEE_HEAT_MAPS = Permission([Role.CURATOR], open_while_blinded=True)
+SEE_SUSPECT_LABELS = Permission([Role.CURATOR], open_while_blinded=True)
+# A reader could upload a case that they have been shown.
+SCORE_NEW_EXAMS = Permission([Role.ADMIN])
