@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: setup demo test test-full lint
+.PHONY: setup demo test test-full lint format
 
 setup: .venv/installed
 
@@ -27,3 +28,12 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/djangofmt --check templates
+	$(BIN)/djangofmt check templates
+	$(BIOME) ci --error-on-warnings
+
+format: setup
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/djangofmt templates
+	$(BIOME) check --write

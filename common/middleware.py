@@ -20,6 +20,19 @@ class SecurityHeaders(MiddlewareMixin):
         return response
 
 
+class SameUserOnly(MiddlewareMixin):
+    """A page names the user that it was drawn for, in everything that its script sends.
+
+    Answers can wait in a browser while someone else signs in there. They are not that person's.
+    """
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        drawn_for = request.headers.get("Readroom-User")
+        if drawn_for and request.user.is_authenticated and drawn_for != str(request.user.pk):
+            return JsonResponse({"error": "Someone else is signed in now."}, status=409)
+        return None
+
+
 class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refusal):

@@ -11,6 +11,8 @@ Payload = TypeVar("Payload", bound=BaseModel)
 
 
 def parse_payload(request: HttpRequest, shape: type[Payload]) -> Payload:
+    if request.content_type != "application/json":
+        raise Refusal("This address takes JSON.")
     try:
         return shape.model_validate_json(request.body)
     except ValidationError as error:

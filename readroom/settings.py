@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "common.middleware.SameUserOnly",
     "accounts.repeated_forms.FirstCopyOnly",
     "common.middleware.ShowRefusals",
 ]

@@ -11,7 +11,8 @@ export async function post(url, body) {
   }).catch(() => {
     throw new Error("no connection");
   });
-  if (response.redirected || response.status === 403) throw new Error("sign in again in another tab");
+  if (response.redirected || response.status === 403)
+    throw new Error("sign in again in another tab");
   const answer = await response.json().catch(() => ({}));
   if (response.status === 400 && answer.error) throw new Refused(answer.error);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
@@ -42,11 +43,15 @@ export class Outbox {
   }
 
   #names() {
-    return Object.keys(localStorage).filter((name) => name.startsWith(this.prefix)).sort();
+    return Object.keys(localStorage)
+      .filter((name) => name.startsWith(this.prefix))
+      .sort();
   }
 
   get pending() {
-    return this.#names().map((name) => JSON.parse(localStorage.getItem(name))).filter(Boolean);
+    return this.#names()
+      .map((name) => JSON.parse(localStorage.getItem(name)))
+      .filter(Boolean);
   }
 
   add(body) {
@@ -58,7 +63,9 @@ export class Outbox {
 
   /** Resolves once everything added so far has been answered. */
   drained() {
-    return this.#names().length ? new Promise((resolve) => this.#waiting.push(resolve)) : Promise.resolve();
+    return this.#names().length
+      ? new Promise((resolve) => this.#waiting.push(resolve))
+      : Promise.resolve();
   }
 
   async flush() {

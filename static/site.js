@@ -19,7 +19,15 @@ const KEYS = { "?": showKeys, "/": () => document.querySelector("[type=search]")
 // On the window, so that a page's own keys come first.
 addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, input:not([type=radio], [type=checkbox])");
-  if (!KEYS[event.key] || typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (
+    !KEYS[event.key] ||
+    typing ||
+    event.defaultPrevented ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey
+  )
+    return;
   event.preventDefault();
   KEYS[event.key]();
 });

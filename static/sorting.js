@@ -9,8 +9,17 @@ function moveTo(place) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest("dialog")) return;
-  const choice = [...tiles[current].elements].find((input) => input.dataset.letter === event.key.toLowerCase());
+  if (
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    event.repeat ||
+    event.target.closest("dialog")
+  )
+    return;
+  const choice = [...tiles[current].elements].find(
+    (input) => input.dataset.letter === event.key.toLowerCase(),
+  );
   const step = choice ? 1 : { ArrowRight: 1, ArrowLeft: -1, Backspace: -1 }[event.key];
   if (choice) choice.checked = true;
   if (step) moveTo(current + step);

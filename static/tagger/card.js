@@ -1,6 +1,7 @@
 import { byId, element } from "../dom.js";
 
-const marked = (pieces) => pieces.map(([text, mark]) => (mark ? element("mark", mark, text) : text));
+const marked = (pieces) =>
+  pieces.map(([text, mark]) => (mark ? element("mark", mark, text) : text));
 const reports = (count) => `${count.toLocaleString("en")} report${count === 1 ? "" : "s"}`;
 
 /** The sentence on screen, with what the tagger has changed so far. */
@@ -52,20 +53,33 @@ export class Card {
 
   draw() {
     const { data } = this;
-    const similar = data.family.length ? ` · ${data.family.length} alike, tagged with it unless struck out` : "";
-    byId("count").textContent = [`In ${reports(data.reports)}${similar}`, ...data.opinions].join(" · ");
+    const similar = data.family.length
+      ? ` · ${data.family.length} alike, tagged with it unless struck out`
+      : "";
+    byId("count").textContent = [`In ${reports(data.reports)}${similar}`, ...data.opinions].join(
+      " · ",
+    );
     byId("sentence").replaceChildren(...marked(data.pieces));
-    byId("family").replaceChildren(...data.family.map((member, index) => this.#memberRow(member, index)));
-    byId("proposer").textContent = !this.kind ? "No suggestion: type a finding, or press 1, 2 or 3" : this.edited ? "Your tag" : data.proposer;
+    byId("family").replaceChildren(
+      ...data.family.map((member, index) => this.#memberRow(member, index)),
+    );
+    byId("proposer").textContent = !this.kind
+      ? "No suggestion: type a finding, or press 1, 2 or 3"
+      : this.edited
+        ? "Your tag"
+        : data.proposer;
     const chips = Object.entries(this.findings).map(([key, certainty]) => {
       const chip = element("button", "pill positive", this.nameOf(key, certainty));
       chip.onmousedown = (event) => event.preventDefault();
       chip.onclick = () => this.setFinding(key, certainty === "present" && "uncertain");
       return chip;
     });
-    const kind = this.kind && !chips.length ? [element("span", `pill ${this.kind}`, this.kind)] : [];
+    const kind =
+      this.kind && !chips.length ? [element("span", `pill ${this.kind}`, this.kind)] : [];
     byId("chips").replaceChildren(...chips, ...kind);
-    byId("contexts").replaceChildren(...data.contexts.map((pieces) => element("p", "card", ...marked(pieces))));
+    byId("contexts").replaceChildren(
+      ...data.contexts.map((pieces) => element("p", "card", ...marked(pieces))),
+    );
   }
 
   #memberRow(member, index) {

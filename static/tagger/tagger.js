@@ -1,5 +1,5 @@
 import { bindKeyButtons, byId, showProblem } from "../dom.js";
-import { Outbox, newKey, post } from "../outbox.js";
+import { newKey, Outbox, post } from "../outbox.js";
 import { Stopwatch } from "../stopwatch.js";
 import { Card } from "./card.js";
 import { Typeahead } from "./typeahead.js";
@@ -30,11 +30,16 @@ async function fetchCards(count = AHEAD) {
   fetching = true;
   try {
     const unsaved = outbox.pending.flatMap(({ sentences }) => sentences ?? []);
-    const held = [...cards.flatMap((card) => card.everySentence), ...unsaved, ...passed.slice(-50)].slice(0, 200);
+    const held = [
+      ...cards.flatMap((card) => card.everySentence),
+      ...unsaved,
+      ...passed.slice(-50),
+    ].slice(0, 200);
     const answer = await post(page.next, { selection, held, count });
     const wasEmpty = !cards.length;
     cards.push(...answer.cards.map((data) => new Card(data, names)));
-    byId("covered").textContent = `${answer.covered.toLocaleString("en")} of ${answer.reports.toLocaleString("en")} reports covered`;
+    byId("covered").textContent =
+      `${answer.covered.toLocaleString("en")} of ${answer.reports.toLocaleString("en")} reports covered`;
     if (wasEmpty) show("Nothing is left in this queue. Choose another, or build a label set.");
   } catch (error) {
     if (!cards.length) show(`Sentences cannot be loaded (${error.message}). Retrying…`);
@@ -57,7 +62,14 @@ function show(otherwise = "Loading sentences…") {
 function finish(action, decision, summary) {
   const card = cards.shift();
   const key = newKey();
-  outbox.add({ action, key, sentences: card.sentences, selection, seconds: stopwatch.lap(), ...decision });
+  outbox.add({
+    action,
+    key,
+    sentences: card.sentences,
+    selection,
+    seconds: stopwatch.lap(),
+    ...decision,
+  });
   history.push({ card, key, action });
   // In "skipped", the server would serve them again at once.
   if (action === "skip") passed.push(...card.sentences);
@@ -80,11 +92,17 @@ function accept() {
 
 function undo() {
   const last = history.pop();
-  if (!last) return showProblem("There is nothing to undo here. Older tags can be changed under Sentences.");
+  if (!last)
+    return showProblem("There is nothing to undo here. Older tags can be changed under Sentences.");
   if (last.action === "tag") outbox.add({ action: "undo", key: newKey(), undoes: last.key });
   // Members that were struck out may have come again on their own.
   const returning = new Set(last.card.everySentence);
-  cards.splice(0, cards.length, last.card, ...cards.filter((card) => !card.everySentence.some((id) => returning.has(id))));
+  cards.splice(
+    0,
+    cards.length,
+    last.card,
+    ...cards.filter((card) => !card.everySentence.some((id) => returning.has(id))),
+  );
   byId("last").textContent = "Undone.";
   show();
 }
@@ -112,7 +130,8 @@ const WHILE_TYPING = {
 const commandFor = (key) => ALWAYS[key] ?? (cards.length ? ON_CARD[key] : undefined);
 
 document.addEventListener("keydown", (event) => {
-  const elsewhere = event.target !== byId("typed") && event.target.closest("input, select, button, a, dialog");
+  const elsewhere =
+    event.target !== byId("typed") && event.target.closest("input, select, button, a, dialog");
   if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
   const command = typeahead.isOpen ? WHILE_TYPING[event.key] : commandFor(event.key);
   if (!command) return event.key.length === 1 && byId("typed").focus();

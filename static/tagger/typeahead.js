@@ -3,7 +3,10 @@ import { element } from "../dom.js";
 /** Lower is better; undefined is no match. */
 function closeness(finding, typed) {
   const name = finding.name.toLowerCase();
-  const short = finding.abbreviations.toLowerCase().split(",").map((each) => each.trim());
+  const short = finding.abbreviations
+    .toLowerCase()
+    .split(",")
+    .map((each) => each.trim());
   const words = [name, ...short].join(" ").split(" ");
   const tests = [
     name === typed || short.includes(typed),
@@ -65,13 +68,25 @@ export class Typeahead {
   #draw() {
     const heading = (text) => Object.assign(element("li", "", text), { role: "presentation" });
     const rows = this.#matches.flatMap((finding, index) => {
-      const row = element("li", "", finding.name, " ", element("span", "muted small", finding.definition));
-      Object.assign(row, { id: `match-${index}`, role: "option", onclick: () => this.choose(finding) });
+      const row = element(
+        "li",
+        "",
+        finding.name,
+        " ",
+        element("span", "muted small", finding.definition),
+      );
+      Object.assign(row, {
+        id: `match-${index}`,
+        role: "option",
+        onclick: () => this.choose(finding),
+      });
       row.ariaSelected = String(index === this.#current);
       const startsGroup = finding.group !== this.#matches[index - 1]?.group;
       return startsGroup ? [heading(finding.group || "Other"), row] : [row];
     });
-    this.list.replaceChildren(...(rows.length ? rows : [heading("No finding matches. Esc clears.")]));
+    this.list.replaceChildren(
+      ...(rows.length ? rows : [heading("No finding matches. Esc clears.")]),
+    );
     this.input.ariaExpanded = "true";
     this.input.setAttribute("aria-activedescendant", `match-${this.#current}`);
     this.list.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: "nearest" });

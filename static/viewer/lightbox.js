@@ -34,7 +34,8 @@ export class Lightbox {
   /** Resolves true once the case is there at full depth, or false if another was asked for. */
   async show(position) {
     this.#position = position;
-    for (const kept of this.#cases.keys()) if (Math.abs(kept - position) > 2) this.#cases.delete(kept);
+    for (const kept of this.#cases.keys())
+      if (Math.abs(kept - position) > 2) this.#cases.delete(kept);
     // Each case starts with both views, so that a lateral is never overlooked.
     if (this.root.classList.contains("single")) this.commands.f();
     const wanted = this.#load(position);
@@ -43,12 +44,15 @@ export class Lightbox {
       await wanted.loading;
     } catch (error) {
       if (this.#position !== position) return false;
-      for (const pane of this.panes) pane.show(null, `The image cannot be loaded (${error.message}). Retrying…`);
+      for (const pane of this.panes)
+        pane.show(null, `The image cannot be loaded (${error.message}). Retrying…`);
       await new Promise((resolve) => setTimeout(resolve, 2000));
       return this.#position === position && this.show(position);
     }
     if (this.#position !== position) return false;
-    this.panes.forEach((pane, view) => pane.show(wanted.images[view], wanted.images[view] ? "" : "This exam has no lateral image."));
+    this.panes.forEach((pane, view) =>
+      pane.show(wanted.images[view], wanted.images[view] ? "" : "This exam has no lateral image."),
+    );
     // After this case is on screen, so that loading the next does not delay it.
     setTimeout(() => this.#loadAhead(position), 150);
     return true;
@@ -59,14 +63,17 @@ export class Lightbox {
       if (this.#position !== position || next >= this.count) return;
       const images = await this.#load(next).loading.catch(() => []);
       // One task each, so that a drag in progress loses a frame or two at most.
-      if (next === position + 1) images.forEach((image, view) => setTimeout(() => this.panes[view].prepare(image)));
+      if (next === position + 1)
+        images.forEach((image, view) => setTimeout(() => this.panes[view].prepare(image)));
     }
   }
 
   #load(position) {
     if (!this.#cases.has(position)) {
       const entry = {};
-      const images = this.panes.map((pane) => loadImage(`${position}/${pane.root.dataset.name}/pixels`));
+      const images = this.panes.map((pane) =>
+        loadImage(`${position}/${pane.root.dataset.name}/pixels`),
+      );
       entry.loading = Promise.all(images).then((loaded) => (entry.images = loaded));
       entry.loading.catch(() => this.#cases.delete(position));
       this.#cases.set(position, entry);

@@ -53,7 +53,13 @@ export class Pane {
     const { width, height } = this.canvas;
     if (!image || this.#prepared?.image === image) return;
     this.#prepared = { image, values: new Uint32Array(width * height) };
-    sample(image, this.#placement(image, new DOMMatrix()).inverse(), width, height, this.#prepared.values);
+    sample(
+      image,
+      this.#placement(image, new DOMMatrix()).inverse(),
+      width,
+      height,
+      this.#prepared.values,
+    );
   }
 
   showPreview(bitmap) {
@@ -102,7 +108,10 @@ export class Pane {
     this.preset = (this.preset + 1) % PRESETS.length;
     const [, shift, width] = PRESETS[this.preset];
     const { low, high, inverted } = this.image;
-    this.#setWindow((low + high) / 2 + shift * (high - low) * (inverted ? -1 : 1), width * (high - low));
+    this.#setWindow(
+      (low + high) / 2 + shift * (high - low) * (inverted ? -1 : 1),
+      width * (high - low),
+    );
   }
 
   get #toScreen() {
@@ -138,10 +147,15 @@ export class Pane {
   #resize() {
     const box = this.root.getBoundingClientRect();
     // Multiples of 4 are whole numbers of both CSS and device pixels at every usual density.
-    const [width, height] = [box.width, box.height].map((side) => Math.round(Math.max(4, side - (side % 4)) * devicePixelRatio));
+    const [width, height] = [box.width, box.height].map((side) =>
+      Math.round(Math.max(4, side - (side % 4)) * devicePixelRatio),
+    );
     Object.assign(this.canvas, { width, height });
     // Exactly its own pixels: stretched over a fraction more, the whole image would blur.
-    Object.assign(this.canvas.style, { width: `${width / devicePixelRatio}px`, height: `${height / devicePixelRatio}px` });
+    Object.assign(this.canvas.style, {
+      width: `${width / devicePixelRatio}px`,
+      height: `${height / devicePixelRatio}px`,
+    });
     this.#prepared = null;
     this.screen = new ImageData(width, height);
     this.values = new Uint32Array(width * height);
@@ -150,7 +164,10 @@ export class Pane {
 
   #point({ clientX, clientY }) {
     const box = this.canvas.getBoundingClientRect();
-    return new DOMPoint((clientX - box.left) * devicePixelRatio, (clientY - box.top) * devicePixelRatio);
+    return new DOMPoint(
+      (clientX - box.left) * devicePixelRatio,
+      (clientY - box.top) * devicePixelRatio,
+    );
   }
 
   #wheel(event) {
@@ -159,7 +176,15 @@ export class Pane {
     const factor = Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002));
     if (factor > 1 ? this.#scale > 40 : this.#scale < 0.03) return;
     const { x, y } = this.#point(event);
-    this.#move(new DOMMatrix().scale(factor, factor, 1, x - this.canvas.width / 2, y - this.canvas.height / 2));
+    this.#move(
+      new DOMMatrix().scale(
+        factor,
+        factor,
+        1,
+        x - this.canvas.width / 2,
+        y - this.canvas.height / 2,
+      ),
+    );
   }
 
   #drag(down) {
@@ -184,7 +209,10 @@ export class Pane {
         const { low, high, inverted } = this.window;
         const perPixel = Math.max(high - low, this.image.max / 50) / 400 / devicePixelRatio;
         this.preset = -1;
-        this.#setWindow((low + high) / 2 + dy * perPixel * (inverted ? -1 : 1), high - low + dx * perPixel);
+        this.#setWindow(
+          (low + high) / 2 + dy * perPixel * (inverted ? -1 : 1),
+          high - low + dx * perPixel,
+        );
       }
     };
   }
@@ -211,7 +239,8 @@ export class Pane {
   #drawImage() {
     const { image, context } = this;
     const toScreen = this.#toScreen;
-    if (this.#moved) sample(image, toScreen.inverse(), this.canvas.width, this.canvas.height, this.values);
+    if (this.#moved)
+      sample(image, toScreen.inverse(), this.canvas.width, this.canvas.height, this.values);
     this.#moved = false;
     shade(image, this.window, this.values, this.screen);
     context.putImageData(this.screen, 0, 0);
@@ -241,9 +270,15 @@ export class Pane {
     const [from, to] = this.ruler;
     const [down, across] = image.spacing ?? [image.aspect, 1];
     const length = Math.hypot((to.x - from.x) * across, (to.y - from.y) * down);
-    const text = image.spacing ? `${length.toFixed(1)} mm` : `${Math.round(length)} pixels (no spacing known)`;
+    const text = image.spacing
+      ? `${length.toFixed(1)} mm`
+      : `${Math.round(length)} pixels (no spacing known)`;
     const [start, end] = this.ruler.map((point) => toScreen.transformPoint(point));
-    Object.assign(context, { strokeStyle: "#ffd54a", fillStyle: "#ffd54a", lineWidth: 1.5 * devicePixelRatio });
+    Object.assign(context, {
+      strokeStyle: "#ffd54a",
+      fillStyle: "#ffd54a",
+      lineWidth: 1.5 * devicePixelRatio,
+    });
     context.font = `${14 * devicePixelRatio}px system-ui`;
     context.stroke(new Path2D(`M${start.x} ${start.y}L${end.x} ${end.y}`));
     context.fillText(text, end.x + 8 * devicePixelRatio, end.y);

@@ -27,7 +27,13 @@ function pyramid(full) {
     const pixels = new Uint16Array(width * height);
     for (let row = 0, index = 0; row < height; row++) {
       for (let column = 0, at = 2 * row * from.width; column < width; column++, at += 2) {
-        pixels[index++] = (source[at] + source[at + 1] + source[at + from.width] + source[at + from.width + 1] + 2) >> 2;
+        pixels[index++] =
+          (source[at] +
+            source[at + 1] +
+            source[at + from.width] +
+            source[at + from.width + 1] +
+            2) >>
+          2;
       }
     }
     levels.push({ width, height, pixels });
@@ -38,7 +44,8 @@ function pyramid(full) {
 onmessage = async ({ data: { url, port } }) => {
   try {
     const response = await fetch(url);
-    if (!response.ok || response.redirected) throw new Error(`the server answered ${response.status}`);
+    if (!response.ok || response.redirected)
+      throw new Error(`the server answered ${response.status}`);
     const image = response.status === 204 ? null : unpack(await response.arrayBuffer());
     port.postMessage({ image }, image?.levels.map(({ pixels }) => pixels.buffer) ?? []);
   } catch (error) {

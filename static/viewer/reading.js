@@ -1,5 +1,5 @@
 import { bindKeyButtons, byId, showProblem } from "../dom.js";
-import { Outbox, Refused, newKey, post } from "../outbox.js";
+import { newKey, Outbox, post, Refused } from "../outbox.js";
 import { Stopwatch } from "../stopwatch.js";
 import { Lightbox } from "./lightbox.js";
 
@@ -9,11 +9,16 @@ const QUICKEST_ANSWER_MS = 300;
 const setup = JSON.parse(byId("setup").textContent);
 const lightbox = new Lightbox(byId("panes"), setup.cases);
 const stopwatch = new Stopwatch();
-const outbox = new Outbox(`${location.pathname}grade/`, byId("reading").dataset.user, byId("saving"), (grade, cause) => {
-  answers.delete(idOf(grade));
-  alert(`Your answer to case ${grade.position + 1} was not saved. ${cause}`);
-  outbox.drained().then(() => location.reload());
-});
+const outbox = new Outbox(
+  `${location.pathname}grade/`,
+  byId("reading").dataset.user,
+  byId("saving"),
+  (grade, cause) => {
+    answers.delete(idOf(grade));
+    alert(`Your answer to case ${grade.position + 1} was not saved. ${cause}`);
+    outbox.drained().then(() => location.reload());
+  },
+);
 
 // A step is one question on one case, unaided or aided.
 const idOf = ({ position, question, aided }) => `${position}/${question}/${aided}`;
@@ -32,7 +37,8 @@ let readyAt = Infinity;
 let heatVisible = true;
 let visit = 0;
 
-const firstOpen = (from = 0) => steps.findIndex((step, index) => index >= from && !answers.has(idOf(step)));
+const firstOpen = (from = 0) =>
+  steps.findIndex((step, index) => index >= from && !answers.has(idOf(step)));
 const isLocked = (step) => !step.aided && revealed.has(step.position);
 
 async function go(index) {
@@ -69,7 +75,8 @@ function draw() {
   const step = steps[current];
   const given = answers.get(idOf(step));
   const { name, definition } = setup.questions[step.question];
-  const ofSeveral = setup.questions.length > 1 ? ` (${step.question + 1} of ${setup.questions.length})` : "";
+  const ofSeveral =
+    setup.questions.length > 1 ? ` (${step.question + 1} of ${setup.questions.length})` : "";
   const practice = step.position < setup.practice ? " · practice, does not count" : "";
   byId("position").textContent = `Case ${step.position + 1} of ${setup.cases}${practice}`;
   byId("progress").value = answers.size / steps.length;
@@ -78,20 +85,33 @@ function draw() {
   byId("finish").hidden = firstOpen() >= 0;
 
   const aid = step.aided && aids.get(step.position)?.[step.question];
-  const call = aid && `Model: ${Math.round(aid.score * 100)}%, ${aid.score >= aid.threshold ? "above" : "below"} its threshold`;
+  const call =
+    aid &&
+    `Model: ${Math.round(aid.score * 100)}%, ${aid.score >= aid.threshold ? "above" : "below"} its threshold`;
   byId("aid").textContent = call || (isLocked(step) ? "Locked" : setup.aided ? "On your own" : "");
-  lightbox.panes.forEach((pane, view) => pane.showHeat(heatVisible && aid && aid.heat[view], setup.heatExtent));
+  lightbox.panes.forEach((pane, view) =>
+    pane.showHeat(heatVisible && aid && aid.heat[view], setup.heatExtent),
+  );
 
   for (const button of byId("answers").querySelectorAll("button")) {
     const { answer, rating } = button.dataset;
     button.disabled = readyAt === Infinity || isLocked(step);
-    button.ariaPressed = String(Boolean(given) && (rating ? Number(rating) === given.rating : answer === given.answer));
+    button.ariaPressed = String(
+      Boolean(given) && (rating ? Number(rating) === given.rating : answer === given.answer),
+    );
   }
 }
 
 function record(answer, rating) {
   const step = steps[current];
-  const grade = { ...step, answer, rating, comment: byId("comment").value, seconds: stopwatch.lap(), key: newKey() };
+  const grade = {
+    ...step,
+    answer,
+    rating,
+    comment: byId("comment").value,
+    seconds: stopwatch.lap(),
+    key: newKey(),
+  };
   outbox.add(grade);
   answers.set(idOf(step), grade);
 }
@@ -115,15 +135,24 @@ function move(by) {
     if (nextCase >= 0) go(nextCase);
   } else if (steps[index]) {
     // Going back must not reveal the aid for a case that was skipped.
-    const early = steps.findIndex((step) => step.position === steps[index].position && !step.aided && !answers.has(idOf(step)));
+    const early = steps.findIndex(
+      (step) => step.position === steps[index].position && !step.aided && !answers.has(idOf(step)),
+    );
     go(steps[index].aided && early >= 0 ? early : index);
   }
 }
 
 const COMMANDS = {
   ...lightbox.commands,
-  ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((rating) => [rating, () => answer(rating > 3 ? "present" : "absent", rating)])),
-  ...(setup.aided ? { a: () => ((heatVisible = !heatVisible), draw()) } : { y: () => answer("present"), n: () => answer("absent") }),
+  ...Object.fromEntries(
+    [1, 2, 3, 4, 5, 6].map((rating) => [
+      rating,
+      () => answer(rating > 3 ? "present" : "absent", rating),
+    ]),
+  ),
+  ...(setup.aided
+    ? { a: () => ((heatVisible = !heatVisible), draw()) }
+    : { y: () => answer("present"), n: () => answer("absent") }),
   u: () => answer("cannot assess"),
   c: () => byId("comment").focus(),
   "?": () => byId("help").showModal(),
@@ -132,9 +161,17 @@ const COMMANDS = {
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.target === byId("comment")) return ["Enter", "Escape"].includes(event.key) && event.target.blur();
+  if (event.target === byId("comment"))
+    return ["Enter", "Escape"].includes(event.key) && event.target.blur();
   const command = COMMANDS[event.key.toLowerCase()];
-  if (!command || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (
+    !command ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    document.querySelector("dialog[open]")
+  )
+    return;
   event.preventDefault();
   if (!event.repeat) command();
 });

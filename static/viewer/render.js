@@ -39,7 +39,8 @@ export function shade(image, { low, high, inverted }, values, screen) {
   for (let value = 0; value <= max; value++) {
     let brightness = Math.max(0, Math.min(1, (value - low) / Math.max(high - low, 1e-6)));
     if (curve.length) brightness = curve[Math.round(brightness * (curve.length - 1))];
-    greys[value] = 0xff000000 | (Math.round(255 * (inverted ? 1 - brightness : brightness)) * 0x010101);
+    greys[value] =
+      0xff000000 | (Math.round(255 * (inverted ? 1 - brightness : brightness)) * 0x010101);
   }
   greys[OUTSIDE] = 0xff000000;
   const out = new Uint32Array(screen.data.buffer);
@@ -50,6 +51,8 @@ export function shade(image, { low, high, inverted }, values, screen) {
 export function heatPicture(rows) {
   const picture = new OffscreenCanvas(rows[0].length, rows.length);
   const colours = rows.flat().flatMap((heat) => [255, 200 - 170 * heat, 0, 130 * heat]);
-  picture.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(colours), picture.width), 0, 0);
+  picture
+    .getContext("2d")
+    .putImageData(new ImageData(new Uint8ClampedArray(colours), picture.width), 0, 0);
   return picture;
 }
