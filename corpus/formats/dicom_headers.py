@@ -4,18 +4,20 @@ import contextlib
 import io
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pydicom
 from pydicom.dataset import FileMetaDataset
 
 from common.refusal import Refusal
 from corpus.formats import cells
+from corpus.formats.dicom_regions import Region, region_of
+from corpus.formats.dicom_renditions import Rendition, rendition_of
+from corpus.formats.dicom_values import items_of, text_of
 from corpus.formats.records import UNKNOWN, ExamRecord, File, ImageRecord, Records
 from corpus.formats.views import View, view_in
 
 RADIOGRAPHS = ("CR", "DX", "RG", "OT", "SC", "")
-CHEST = re.compile(r"chest|thora|lung|torax|heart|cxr", re.IGNORECASE)
 # What anonymisers write into every file's accession number.
 PLACEHOLDER = re.compile(r"0+|x+|anon\D*|removed|unknown|none|null|n/a|\D+ \D+", re.IGNORECASE)
 # SNOMED RT and CT codes of DICOM's context group 4010, for files that omit the meaning.
@@ -42,6 +44,15 @@ KEPT_IN_COPIES = (
 )
 
 
+class ImageFacts(NamedTuple):
+    """What a header says of its image. The defaults suit a file that has no header."""
+
+    view: View = View()
+    rendition: Rendition = Rendition.ORIGINAL
+    not_chest: str = ""  # why it is no chest radiograph; empty also when the header does not say
+    has_burned_in_text: bool = False
+
+
 def is_dicom(start: bytes) -> bool:
     return start[128:132] == b"DICM" or start[:2] in (b"\x02\x00", b"\x08\x00")
 
@@ -50,7 +61,7 @@ def read_dicom_file(file: File) -> Records:
     header = _header(file.path)
 
     def text(keyword: str) -> str:
-        return _text(header, keyword)
+        return text_of(header, keyword)
 
     if (modality := text("Modality").upper()) not in RADIOGRAPHS:
         kind = "a structured report" if modality == "SR" else f"of modality {modality[:16]}"
@@ -84,7 +95,7 @@ def identity_in(path: Path) -> dict[str, list[str]]:
 
 def _identity(header: pydicom.Dataset) -> dict[str, Any]:
     return {
-        field: [text for keyword in keywords if (text := _text(header, keyword))]
+        field: [text for keyword in keywords if (text := text_of(header, keyword))]
         for field, keywords in IDENTITY.items()
     }
 
@@ -92,19 +103,38 @@ def _identity(header: pydicom.Dataset) -> dict[str, Any]:
 def describe_dicom(content: bytes) -> tuple[View, bool]:
     """Its view, and whether it declares that text is burned into its pixels."""
     header = _header(io.BytesIO(content))
-    return view_of(header), _text(header, "BurnedInAnnotation").upper() == "YES"
+    return view_of(header), text_of(header, "BurnedInAnnotation").upper() == "YES"
+
+
+def image_facts(content: bytes) -> ImageFacts:
+    if not is_dicom(content):
+        return ImageFacts()
+    header = _header(io.BytesIO(content))
+    region, not_chest = region_of(header)
+    if (modality := text_of(header, "Modality").upper()) not in RADIOGRAPHS:
+        not_chest = f"not a chest radiograph: its modality is {modality[:16]}"
+    return ImageFacts(
+        view=View() if region is Region.DOUBTFUL else _stated_view(header),
+        rendition=rendition_of(header),
+        not_chest=not_chest,
+        has_burned_in_text=text_of(header, "BurnedInAnnotation").upper() == "YES",
+    )
 
 
 def view_of(header: pydicom.Dataset) -> View:
     # Real chest images carry wrong body parts too, so a person decides.
-    if (part := _text(header, "BodyPartExamined")) and not CHEST.search(part):
+    if region_of(header).region in (Region.ELSEWHERE, Region.DOUBTFUL):
         return View()
-    code = (header.get("ViewCodeSequence") or [pydicom.Dataset()])[0]
+    return _stated_view(header)
+
+
+def _stated_view(header: pydicom.Dataset) -> View:
+    code = next(iter(items_of(header, "ViewCodeSequence")), pydicom.Dataset())
     views = (
-        view_in(_text(header, "ViewPosition")),
-        view_in(VIEW_CODES.get(_text(code, "CodeValue")) or _text(code, "CodeMeaning")),
-        view_in(_text(header, "SeriesDescription")),
-        view_in(_text(header, "AcquisitionDeviceProcessingDescription")),
+        view_in(text_of(header, "ViewPosition")),
+        view_in(VIEW_CODES.get(text_of(code, "CodeValue")) or text_of(code, "CodeMeaning")),
+        view_in(text_of(header, "SeriesDescription")),
+        view_in(text_of(header, "AcquisitionDeviceProcessingDescription")),
     )
     return next((view for view in views if view.view != UNKNOWN), View())
 
@@ -127,15 +157,6 @@ def without_identity(content: bytes) -> bytes:
 
 def _header(file: Path | io.BytesIO) -> pydicom.Dataset:
     try:
-        header = pydicom.dcmread(file, force=True, stop_before_pixels=True)
-        header.get("ViewCodeSequence")  # Sequences are parsed on first use.
+        return pydicom.dcmread(file, force=True, stop_before_pixels=True)
     except Exception as error:  # pydicom raises anything at all on a damaged file.
         raise Refusal(f"the DICOM header is damaged ({type(error).__name__})") from None
-    return header
-
-
-def _text(header: pydicom.Dataset, keyword: str) -> str:
-    try:
-        return str(header.get(keyword) or "").replace("\0", "").strip()
-    except Exception:  # One bad value must not cost the image.
-        return ""
