@@ -35,6 +35,7 @@ class RolesForm(forms.Form):
     roles = forms.MultipleChoiceField(
         choices=Role.choices, widget=forms.CheckboxSelectMultiple, required=False
     )
+    seen = forms.CharField(required=False)
 
 
 class InviteForm(forms.Form):

@@ -35,7 +35,10 @@ def find_invitation(token: str) -> Invitation:
     valid = Invitation.objects.filter(token_hash=hash_of(token), expires_at__gt=timezone.now())
     invitation = valid.first()
     if invitation is None or (invitation.user is None and site_has_admin()):
-        raise Refusal("This link has been used or has expired. Ask your admin for a new one.")
+        raise Refusal(
+            "This link has been used or has expired. If you have set your password, sign in. "
+            "If not, ask your admin for a new link."
+        )
     return invitation
 
 
@@ -44,7 +47,7 @@ def accept(invitation: Invitation, user: User) -> None:
     """Save `user`, whose password has just been set, and use up the link."""
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if not deleted:
-        raise Refusal("This link has just been used.")
+        raise Refusal("This link has just been used. If that was you, sign in.")
     if invitation.user is None:
         user.is_superuser = True
     user.is_active = True

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -10,6 +11,7 @@ from accounts.audit import audit
 from accounts.invitations import issue_link
 from accounts.models import Dataset, Membership, Role, User
 from common.refusal import Refusal
+from common.stale_forms import require_unchanged, version_of
 
 
 @transaction.atomic
@@ -17,19 +19,37 @@ def add_member(dataset: Dataset, username: str, roles: Collection[str], by: User
     """Add roles to the named account. A new account has no password until its link is used."""
     user = User.objects.filter(username__iexact=username).first()
     user = user or User.objects.create_user(username)
-    held = user.memberships.filter(dataset=dataset).values_list("role", flat=True)
-    set_roles(dataset, user, {*held, *roles}, by)
+    set_roles(dataset, user, _locked_roles(dataset, user) | set(roles), by)
     return user
 
 
 @transaction.atomic
-def set_roles(dataset: Dataset, user: User, roles: Collection[str], by: User | None) -> None:
+def set_roles(
+    dataset: Dataset, user: User, roles: Collection[str], by: User | None, seen: str = ""
+) -> None:
+    held = _locked_roles(dataset, user)
+    if held == set(roles):
+        return
+    require_unchanged(seen, roles_version(held), f"What {user} may do")
     if user == by and not user.is_superuser and Role.ADMIN not in roles:
         raise Refusal("You cannot take away your own admin role. Ask another admin.")
     user.memberships.filter(dataset=dataset).exclude(role__in=roles).delete()
     for role in roles:
         Membership.objects.get_or_create(dataset=dataset, user=user, role=role)
-    audit(by, dataset, "roles set", member=user.pk, roles=sorted(roles))
+    audit(by, dataset, "roles set", member=user.pk, roles=sorted(roles), before=sorted(held))
+
+
+def roles_version(roles: Collection[str]) -> str:
+    return version_of(sorted(roles))
+
+
+def _locked_roles(dataset: Dataset, user: User) -> set[str]:
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    return set(user.memberships.filter(dataset=dataset).values_list("role", flat=True))
+
+
+def members_of(dataset: Dataset) -> QuerySet[User]:
+    return User.objects.filter(memberships__dataset=dataset).distinct()
 
 
 @transaction.atomic
@@ -46,6 +66,10 @@ def remove_user(dataset: Dataset, user: User, by: User) -> None:
         user.tokens.all().delete()
         user.invitations.all().delete()
         audit(by, dataset, "account closed", member=user.pk)
+
+
+def gets_first_link(admin: User, user: User) -> bool:
+    return not user.has_usable_password() and may_issue_link(admin, user)
 
 
 def may_issue_link(admin: User, user: User) -> bool:
@@ -66,6 +90,7 @@ def linkable_by(admin: User) -> QuerySet[User]:
 
 @transaction.atomic
 def link_for(dataset: Dataset, user: User, by: User, site_url: str) -> str:
-    """Ask `may_issue_link` first."""
+    if not may_issue_link(by, user):
+        raise PermissionDenied("Only a site admin can make a new link for this account.")
     audit(by, dataset, "link issued", member=user.pk)
     return issue_link(user, site_url)

@@ -15,8 +15,10 @@ def tokens_page(request: SignedInRequest) -> HttpResponse:
         revoke_token(token)
         messages.success(request, f"{token.name} no longer works.")
         return redirect("tokens")
-    form, secret = TokenForm(request.POST or None), ""
+    form = TokenForm(request.POST or None)
+    secret = ""
     if form.is_valid():
-        form, secret = TokenForm(), issue_token(request.user, form.cleaned_data["name"])
+        secret = issue_token(request.user, form.cleaned_data["name"])
+        form = TokenForm()
         note_done(request, request.path)
     return render(request, "accounts/tokens.html", {"form": form, "secret": secret})

@@ -35,7 +35,10 @@ def revoke_token(token: Token) -> None:
 
 def owner_of(secret: str) -> User | None:
     tokens = Token.objects.filter(secret_hash=hash_of(secret), user__is_active=True)
-    token, now = tokens.select_related("user").first(), timezone.now()
-    if token and (token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION):
+    token = tokens.select_related("user").first()
+    if token is None:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
-    return token.user if token else None
+    return token.user

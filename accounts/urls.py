@@ -1,4 +1,5 @@
 from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 
 from accounts import token_views, views
@@ -9,7 +10,7 @@ password = auth.PasswordChangeView.as_view(template_name="accounts/password.html
 
 urlpatterns = [
     path("sign-in/", sign_in, name="sign-in"),
-    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", login_not_required(auth.LogoutView.as_view()), name="sign-out"),
     path("password/", password, name="password"),
     path("tokens/", token_views.tokens_page, name="tokens"),
     path("join/<token>/", views.join, name="join"),

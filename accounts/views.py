@@ -1,10 +1,9 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -17,6 +16,13 @@ from accounts.models import Role, User
 from accounts.permissions import MANAGE_PEOPLE
 from accounts.repeated_forms import note_done
 from common.refusal import Refusal
+
+
+class MemberRow(NamedTuple):
+    user: User
+    roles: list[str]
+    version: str
+    may_link: bool
 
 
 @login_not_required
@@ -38,10 +44,11 @@ def people(request: DatasetRequest) -> HttpResponse:
     if not form.is_valid():
         return _people_page(request, form=form)
     user = members.add_member(request.dataset, **form.cleaned_data, by=request.user)
-    if not user.has_usable_password() and members.may_issue_link(request.user, user):
+    if members.gets_first_link(request.user, user):
         return _people_page_with_link(request, user)
-    closed = " It is closed, and only a site admin's link opens it." * (not user.is_active)
-    messages.success(request, f"{user} has an account already, and now has these roles.{closed}")
+    messages.success(request, f"{user} has an account already, and now has these roles.")
+    if not user.is_active:
+        messages.warning(request, "That account is closed. Only a site admin's link opens it.")
     return redirect("people", request.dataset.slug)
 
 
@@ -52,7 +59,7 @@ def change_roles(request: DatasetRequest, user_id: int) -> HttpResponse:
     form = RolesForm(request.POST)
     if not form.is_valid():
         raise Refusal("Choose among admin, curator and reader.")
-    members.set_roles(request.dataset, user, form.cleaned_data["roles"], request.user)
+    members.set_roles(request.dataset, user, by=request.user, **form.cleaned_data)
     messages.success(request, f"Roles saved for {user}.")
     return redirect("people", request.dataset.slug)
 
@@ -60,10 +67,7 @@ def change_roles(request: DatasetRequest, user_id: int) -> HttpResponse:
 @require_POST
 @requires(MANAGE_PEOPLE)
 def new_link(request: DatasetRequest, user_id: int) -> HttpResponse:
-    user = _member(request, user_id)
-    if not members.may_issue_link(request.user, user):
-        raise PermissionDenied("Only a site admin can make a new link for this account.")
-    return _people_page_with_link(request, user)
+    return _people_page_with_link(request, _member(request, user_id))
 
 
 @require_POST
@@ -76,9 +80,7 @@ def remove_member(request: DatasetRequest, user_id: int) -> HttpResponse:
 
 
 def _member(request: DatasetRequest, user_id: int) -> User:
-    return get_object_or_404(
-        User.objects.filter(memberships__dataset=request.dataset).distinct(), pk=user_id
-    )
+    return get_object_or_404(members.members_of(request.dataset), pk=user_id)
 
 
 def _people_page_with_link(request: DatasetRequest, user: User) -> HttpResponse:
@@ -93,6 +95,7 @@ def _people_page(request: DatasetRequest, **context: Any) -> HttpResponse:
         roles.setdefault(membership.user, []).append(membership.role)
     linkable = set(members.linkable_by(request.user))
     rows = [
-        {"user": user, "roles": held, "may_link": user in linkable} for user, held in roles.items()
+        MemberRow(user, held, members.roles_version(held), user in linkable)
+        for user, held in roles.items()
     ]
     return render(request, "accounts/people.html", {"rows": rows, "roles": Role.values, **context})

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -8,7 +7,7 @@ from accounts import members
 from accounts.access import datasets_of, roles_of
 from accounts.audit import events_for
 from accounts.models import AuditEvent, Dataset, Role, User
-from accounts.permissions import ENTER_DATASET, MANAGE_PEOPLE, READ_AUDIT_LOG
+from accounts.permissions import ENTER_DATASET, MANAGE_PEOPLE, READ_AUDIT_LOG, require_site_admin
 from api.operations import Call, operations_under, route
 from catalog import datasets
 from corpus.inventory import inventory_of
@@ -79,8 +78,7 @@ def list_datasets(call: Call) -> Any:
 @operation("create_dataset", body=NewDatasetSerializer, returns=DatasetSerializer, status=201)
 def create_dataset(call: Call) -> Dataset:
     """For site admins."""
-    if not call.user.is_superuser:
-        raise PermissionDenied("Only a site admin can create a dataset.")
+    require_site_admin(call.user)
     return datasets.create_dataset(by=call.user, **call.body)
 
 
@@ -91,8 +89,7 @@ def get_dataset(call: Call) -> Dataset:
 
 @operation("list_members", MANAGE_PEOPLE, returns=MemberSerializer, paged=True)
 def list_members(call: Call) -> Any:
-    people = User.objects.filter(memberships__dataset=call.dataset).distinct()
-    return people.prefetch_related("memberships")
+    return members.members_of(call.dataset).prefetch_related("memberships")
 
 
 @operation(
@@ -101,7 +98,7 @@ def list_members(call: Call) -> Any:
 def add_member(call: Call) -> User:
     """An existing account gains the roles. A new one comes with a link that sets its password."""
     user: Any = members.add_member(call.dataset, by=call.user, **call.body)
-    if not user.has_usable_password() and members.may_issue_link(call.user, user):
+    if members.gets_first_link(call.user, user):
         site = call.request.build_absolute_uri("/")
         user.link = members.link_for(call.dataset, user, call.user, site)
     return user
@@ -126,9 +123,7 @@ def list_audit_events(call: Call) -> Any:
 
 
 def _member(call: Call, user_id: int) -> User:
-    return get_object_or_404(
-        User.objects.filter(memberships__dataset=call.dataset).distinct(), pk=user_id
-    )
+    return get_object_or_404(members.members_of(call.dataset), pk=user_id)
 
 
 routes = [

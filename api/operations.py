@@ -91,10 +91,15 @@ def _operation(
                 return Response(_page(call, result, returns))
             return Response(returns(result, context={"call": call}).data, status)
 
-        if returns is None or isinstance(returns, str):
-            success: Any = {(200, returns): OpenApiTypes.BINARY} if returns else {204: None}
+        success: Any
+        if returns is None:
+            success = {204: None}
+        elif isinstance(returns, str):
+            success = {(200, returns): OpenApiTypes.BINARY}
+        elif paged:
+            success = {status: _page_shape(cast(Hashable, returns))}
         else:
-            success = {status: _page_shape(cast(Hashable, returns)) if paged else returns}
+            success = {status: returns}
         has_files = body and any(_is_file(field) for field in body().fields.values())
         media_type = "multipart/form-data" if has_files else "application/json"
         needs = f"Needs the role: {permission.role_names}." if permission else ""
@@ -127,14 +132,7 @@ def route(address: str, name: str, **methods: Callable[..., HttpResponseBase]) -
 
 def _validated(shape: Shape, data: Any) -> dict[str, Any]:
     if isinstance(data, QueryDict):
-        # As it is, an absent true-by-default option would count as an unticked box.
-        fields = shape().fields
-        many = {name for name, field in fields.items() if isinstance(field, serializers.ListField)}
-        data = {
-            n: own if n in many else own[-1]
-            for n, own in data.lists()
-            if n in many or own[-1] != ""
-        }
+        data = _as_dict(data, shape)
     serializer = shape(data=data)
     serializer.is_valid(raise_exception=True)
     # A misspelt option must not quietly give the default.
@@ -143,12 +141,25 @@ def _validated(shape: Shape, data: Any) -> dict[str, Any]:
     return serializer.validated_data
 
 
+def _as_dict(form: QueryDict, shape: Shape) -> dict[str, Any]:
+    """Given the form itself, DRF would take a missing option for an unticked box."""
+    fields = shape().fields
+    given: dict[str, Any] = {}
+    for name, values in form.lists():
+        if isinstance(fields.get(name), serializers.ListField):
+            given[name] = values
+        elif values[-1] != "":
+            given[name] = values[-1]
+    return given
+
+
 def _is_file(field: serializers.Field) -> bool:
     return isinstance(getattr(field, "child", field), serializers.FileField)
 
 
 def _page(call: Call, rows: QuerySet[Any] | Sequence[Any], shape: Shape) -> dict[str, Any]:
-    limit, following = call.query["limit"], None
+    limit = call.query["limit"]
+    following = None
     if isinstance(rows, QuerySet):
         rows = list(rows.filter(pk__gt=call.query["after"]).order_by("pk")[: limit + 1])
     if len(rows) > limit:

@@ -13,7 +13,8 @@ def limit_per_group(
 ) -> list[tuple[Any, ...]]:
     """For each value of `field`, the first rows of a `values_list` of text and numbers.
 
-    A window function would read all their rows, and a query each costs Django milliseconds.
+    It is one UNION of small queries. A window function would read every row of each group, and
+    separate queries cost Django milliseconds each.
     """
     if not values:
         return []

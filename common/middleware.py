@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
@@ -10,6 +10,7 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+GONE = "Nothing was done, because that has been deleted or removed since you opened the page."
 
 
 class SecurityHeaders(MiddlewareMixin):
@@ -35,6 +36,12 @@ class SameUserOnly(MiddlewareMixin):
 
 class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Http404) and _is_from_a_form(request):
+            vars(request)["was_refused"] = True
+            messages.error(request, GONE)
+            # The form's own page may have gone with its object.
+            dataset = getattr(request, "dataset", None)
+            return redirect("dataset", dataset.slug) if dataset else redirect("home")
         if not isinstance(error, Refusal):
             return None
         vars(request)["was_refused"] = True
@@ -44,3 +51,7 @@ class ShowRefusals(MiddlewareMixin):
             messages.error(request, str(error))
             return redirect(came_from(request))
         return render(request, "400.html", {"exception": error}, status=400)
+
+
+def _is_from_a_form(request: HttpRequest) -> bool:
+    return request.method == "POST" and "form_key" in request.POST

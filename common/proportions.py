@@ -20,5 +20,5 @@ class Proportion(NamedTuple):
             return None
         centre = self.part + Z**2 / 2
         reach = Z * math.sqrt(self.part * (self.whole - self.part) / self.whole + Z**2 / 4)
-        low, high = ((centre + sign * reach) / (self.whole + Z**2) for sign in (-1, 1))
-        return max(low, 0), min(high, 1)
+        scale = self.whole + Z**2
+        return max((centre - reach) / scale, 0), min((centre + reach) / scale, 1)

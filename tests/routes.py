@@ -4,8 +4,8 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from accounts.models import Role
 
-PUBLIC = {"sign-in", "join", "health", "api-schema", "api-docs", "api-missing"}
-SIGNED_IN = {"home", "datasets", "password", "sign-out", "tokens", "api-presets", "api-datasets"}
+PUBLIC = {"sign-in", "sign-out", "join", "health", "api-schema", "api-docs", "api-missing"}
+SIGNED_IN = {"home", "datasets", "password", "tokens", "api-presets", "api-datasets"}
 ROLES = {
     "reader": "reading read case-image grade aid sign-off",
     "curator": """exams exam exam-image job-status tagger next-sentences decide tagging-progress
