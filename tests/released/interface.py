@@ -33,6 +33,7 @@ def _api():
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
             yield f"{method.upper()} {path}"
+            yield f"{method.upper()} {path} is {operation['tags'][0]}.{operation['operationId']}"
             for each in operation.get("parameters", ()):
                 if each["in"] == "query":
                     yield f"{method.upper()} {path}?{each['name']}"

@@ -44,6 +44,12 @@ def test_every_name_that_it_offered_is_still_there(release):
     assert set((release / "names.txt").read_text().splitlines()) - set(public_names()) == set()
 
 
+def test_clients_that_were_generated_from_the_first_release_keep_their_method_names():
+    # Later releases have these lines in their own names.txt.
+    ids = Path(__file__).with_name("operation-ids-0.1.0.txt").read_text().splitlines()
+    assert set(ids) - set(public_names()) == set()
+
+
 @pytest.mark.parametrize("source", ["home", pytest.param("backup", marks=pytest.mark.site)])
 def test_its_site_gives_the_same_answers_and_finishes_its_jobs(release, source, site):
     stored = json.loads((release / "site.json").read_text())
