@@ -70,6 +70,7 @@ def scene(world):
         studies.assign(draft, user, member(dataset, name, "reader"))
     approved = dataset.rules.get(name="Something is not there")
     approve_rule(approved, user)
+    run_jobs()
     undoable = building.ingest(dataset, [{"exam_id": "later", "report": "Mass.", "frontal": 900}])
     undoable.images.update(view="unknown")
     preview = create_import(
@@ -155,7 +156,8 @@ def move_on(scene):
     client = client_of(colleague)
     assert client.delete(url("api-import", dataset, scene.preview.pk)).status_code == 204
     run_jobs()
-    assert client.post(url("api-undo-import", dataset, scene.undoable.pk)).status_code == 202
+    undone = client.post(url("api-undo-import", dataset, scene.undoable.pk))
+    assert undone.status_code == 202, undone.content
     run_jobs()
     retry(scene.cancelled.job, colleague)
 
