@@ -22,26 +22,37 @@ RADIOGRAPHS = ("CR", "DX", "RG", "OT", "SC", "")
 PLACEHOLDER = re.compile(r"0+|x+|anon\D*|removed|unknown|none|null|n/a|\D+ \D+", re.IGNORECASE)
 # SNOMED RT and CT codes of DICOM's context group 4010, for files that omit the meaning.
 VIEW_CODES = {
-    **dict.fromkeys(["R-10214", "R-40888", "272479007"], "PA"),
-    **dict.fromkeys(["R-10206", "399348003"], "AP"),
-    **dict.fromkeys(["R-10202", "399033003"], "frontal"),
-    **dict.fromkeys(
-        ["R-102CD", "399067008", "R-10236", "399173006", "R-10232", "399198007"], "lat"
-    ),
+    "R-10214": "PA",
+    "R-40888": "PA",
+    "272479007": "PA",
+    "R-10206": "AP",
+    "399348003": "AP",
+    "R-10202": "frontal",
+    "399033003": "frontal",
+    "R-102CD": "lateral",
+    "399067008": "lateral",
+    "R-10236": "lateral",
+    "399173006": "lateral",
+    "R-10232": "lateral",
+    "399198007": "lateral",
 }
 IDENTITY = {
     "names": ("PatientName", "ReferringPhysicianName", "NameOfPhysiciansReadingStudy"),
     "identifiers": ("PatientID", "AccessionNumber"),
 }
 # What it takes to show the image as its maker meant.
-KEPT_IN_COPIES = (
-    *("SOPClassUID", "Modality", "Rows", "Columns", "SamplesPerPixel", "PlanarConfiguration"),
-    *("PhotometricInterpretation", "BitsAllocated", "BitsStored", "HighBit", "NumberOfFrames"),
-    *("PixelRepresentation", "PixelSpacing", "ImagerPixelSpacing", "PixelAspectRatio"),
-    *("RescaleSlope", "RescaleIntercept", "ModalityLUTSequence", "WindowCenter", "WindowWidth"),
-    *("VOILUTFunction", "VOILUTSequence", "PresentationLUTShape", "PixelData"),
-    *("ExtendedOffsetTable", "ExtendedOffsetTableLengths"),
-)
+KEPT_IN_COPIES = """
+    SOPClassUID Modality Rows Columns SamplesPerPixel PlanarConfiguration PhotometricInterpretation
+    BitsAllocated BitsStored HighBit NumberOfFrames PixelRepresentation
+    PixelSpacing ImagerPixelSpacing PixelAspectRatio
+    RescaleSlope RescaleIntercept ModalityLUTSequence
+    WindowCenter WindowWidth VOILUTFunction VOILUTSequence PresentationLUTShape
+    PixelPaddingValue PixelPaddingRangeLimit
+    ShutterShape ShutterPresentationValue ShutterLeftVerticalEdge ShutterRightVerticalEdge
+    ShutterUpperHorizontalEdge ShutterLowerHorizontalEdge
+    CenterOfCircularShutter RadiusOfCircularShutter VerticesOfThePolygonalShutter
+    PixelData ExtendedOffsetTable ExtendedOffsetTableLengths
+"""
 
 
 class ImageFacts(NamedTuple):
@@ -142,7 +153,7 @@ def _stated_view(header: pydicom.Dataset) -> View:
 def without_identity(content: bytes) -> bytes:
     """A file with the same pixels, still compressed, and only the fields that show them."""
     whole, kept = pydicom.dcmread(io.BytesIO(content), force=True), pydicom.Dataset()
-    for keyword in KEPT_IN_COPIES:
+    for keyword in KEPT_IN_COPIES.split():
         if keyword in whole:
             kept.add(whole[keyword])
     kept.preamble, kept.file_meta = bytes(128), FileMetaDataset()

@@ -1,5 +1,7 @@
 """Reading single values of a DICOM header, where one bad value must not cost the image."""
 
+import math
+
 import pydicom
 from pydicom.multival import MultiValue
 
@@ -21,3 +23,12 @@ def text_of(header: pydicom.Dataset, keyword: str) -> str:
 
 def items_of(header: pydicom.Dataset, keyword: str) -> list[pydicom.Dataset]:
     return [item for item in values_of(header, keyword) if isinstance(item, pydicom.Dataset)]
+
+
+def numbers_of(header: pydicom.Dataset, keyword: str) -> list[float]:
+    """Empty unless every value is a finite number."""
+    try:
+        numbers = [float(str(value)) for value in values_of(header, keyword)]
+    except ValueError:
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []

@@ -2,10 +2,10 @@
 
 The stream is a 4-byte little-endian length, a JSON header of that length, then the pixels:
 differences along each row, zigzagged, as a plane of low bytes and a plane of high bytes. That
-gzips to less than half. static/viewer/pixels.js reads it.
+gzips to less than half. An image with padding or a shutter has a third plane, which says for each
+pixel what covers it. static/viewer/pixels.js reads the stream.
 """
 
-import dataclasses
 import gzip
 import io
 import json
@@ -14,25 +14,33 @@ import numpy as np
 
 from corpus.formats.radiographs import Radiograph
 
-STREAM_VERSION = 1
+STREAM_VERSION = 2
 PREVIEW_SIDE = 640
 
 
 def encode_pixels(radiograph: Radiograph) -> bytes:
     pixels = radiograph.pixels
+    display = radiograph.display
+    cover = radiograph.cover
     header = {
         "height": pixels.shape[0],
         "width": pixels.shape[1],
         "max": int(pixels.max()),
         "spacing": radiograph.spacing,
         "aspect": radiograph.aspect,
-        **dataclasses.asdict(radiograph.display),
+        "low": display.low,
+        "high": display.high,
+        "curve": display.curve,
+        "inverted": display.inverted,
+        "shutter": cover.shutter_brightness if cover else None,
     }
     steps = np.diff(pixels, axis=1, prepend=np.uint16(0)).view(np.int16)
     zigzag = ((steps << 1) ^ (steps >> 15)).view(np.uint16)
     planes = np.stack([zigzag & 255, zigzag >> 8]).astype(np.uint8)
     head = json.dumps(header).encode()
     stream = len(head).to_bytes(4, "little") + head + planes.tobytes()
+    if cover:
+        stream += cover.kinds.tobytes()
     return gzip.compress(stream, compresslevel=1, mtime=0)
 
 

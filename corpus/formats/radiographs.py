@@ -9,18 +9,19 @@ import PIL.Image
 import PIL.ImageOps
 import pydicom
 from numpy.typing import NDArray
-from pydicom.multival import MultiValue
-from pydicom.pixels import apply_modality_lut, apply_voi
 
 from common.refusal import Refusal
+from corpus.formats.dicom_covers import PADDING, SHOWN, SHUTTER, Cover, cover_of
 from corpus.formats.dicom_headers import is_dicom
+from corpus.formats.dicom_luts import modality_values, voi_transforms
+from corpus.formats.dicom_values import numbers_of
 from corpus.formats.limits import MAX_PIXELS
 
-CURVE_POINTS = 1024
 # A display that leaves fewer than this share of pixels between black and white shows nothing.
 VISIBLE_SHARE = 0.02
 
-# Both quote what they complain about, and `_check_size` is the stricter limit.
+# pydicom's warnings quote header values, which must stay out of logs. Pillow's warns of a size
+# that `_check_size` refuses anyway.
 warnings.filterwarnings("ignore", module="pydicom")
 warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 
@@ -48,10 +49,15 @@ class Radiograph:
     display: Display
     spacing: tuple[float, float] | None = None  # millimetres between rows, between columns
     aspect: float = 1.0  # a pixel's height over its width
+    cover: Cover | None = None
 
     def picture(self) -> PIL.Image.Image:
         """As a person first sees it, in 8 bits."""
-        return PIL.Image.fromarray(np.rint(self.display.brightness(self.pixels) * 255).astype("u1"))
+        brightness = self.display.brightness(self.pixels)
+        if self.cover:
+            brightness[self.cover.kinds == PADDING] = 0
+            brightness[self.cover.kinds == SHUTTER] = self.cover.shutter_brightness
+        return PIL.Image.fromarray(np.rint(brightness * 255).astype(np.uint8))
 
 
 def is_picture(start: bytes) -> bool:
@@ -90,6 +96,38 @@ def _decode_picture(content: bytes) -> Radiograph:
 
 
 def _decode_dicom(file: pydicom.Dataset) -> Radiograph:
+    stored = _stored_pixels(file)
+    spacing = _pair(file, "PixelSpacing") or _pair(file, "ImagerPixelSpacing")
+    height, width = spacing or _pair(file, "PixelAspectRatio") or (1, 1)
+    aspect = height / width
+    cover = cover_of(stored, file, aspect)
+    values, step = modality_values(stored, file)
+    shown = values[cover.kinds == SHOWN] if cover else values
+
+    # Pixels count whole steps up from the lowest value, so that a rescale loses no depth.
+    origin, top = float(shown.min()), float(shown.max())
+    step = max(step, (top - origin) / 65535)
+    pixels = np.rint((values.clip(origin, top) - origin) / step).astype(np.uint16)
+
+    # MONOCHROME1 and INVERSE come together and describe the same, single inversion.
+    inverted = (
+        file.PhotometricInterpretation == "MONOCHROME1"
+        or file.get("PresentationLUTShape") == "INVERSE"
+    )
+    displays = [
+        Display((low - origin) / step, (high - origin) / step, curve, inverted)
+        for low, high, curve in voi_transforms(file)
+    ]
+    sample = pixels[cover.kinds == SHOWN] if cover else pixels[::4, ::4]
+    whole_range = Display(0, float(pixels.max()), (), inverted)
+    display = next((each for each in displays if _shows_image(each, sample)), whole_range)
+    if cover:
+        # What a shutter hides, such as a name, must not reach the browser.
+        pixels[cover.kinds != SHOWN] = pixels.max() if inverted else 0
+    return Radiograph(pixels, display, spacing, aspect, cover)
+
+
+def _stored_pixels(file: pydicom.Dataset) -> NDArray[np.integer]:
     if not file.get("PixelData"):
         raise Refusal("the DICOM file holds no image")
     _check_size(file.Rows, file.Columns)
@@ -104,67 +142,17 @@ def _decode_dicom(file: pydicom.Dataset) -> Radiograph:
     stored = file.pixel_array
     if stored.ndim == 3:
         stored = np.rint(stored.mean(axis=2)).astype(stored.dtype)
-
-    # Pixels count whole steps up from the lowest value, so that a rescale loses no depth.
-    values = apply_modality_lut(stored, file)
-    origin = float(values.min())
-    step = 1.0 if "ModalityLUTSequence" in file else abs(float(file.get("RescaleSlope") or 1))
-    step = max(step, (float(values.max()) - origin) / 65535)
-    pixels = np.rint((values.astype(np.float64) - origin) / step).astype(np.uint16)
-
-    # MONOCHROME1 and INVERSE come together and describe the same, single inversion.
-    inverted = (
-        file.PhotometricInterpretation == "MONOCHROME1"
-        or file.get("PresentationLUTShape") == "INVERSE"
-    )
-    displays = [
-        Display((low - origin) / step, (high - origin) / step, curve, inverted)
-        for low, high, curve in _voi_transforms(file)
-    ]
-    whole_range = Display(0, float(pixels.max()), (), inverted)
-    display = next((shown for shown in displays if _shows_image(shown, pixels)), whole_range)
-
-    spacing = _pair(file.get("PixelSpacing")) or _pair(file.get("ImagerPixelSpacing"))
-    height, width = spacing or _pair(file.get("PixelAspectRatio")) or (1, 1)
-    return Radiograph(pixels, display, spacing, height / width)
+    return stored
 
 
-def _voi_transforms(file: pydicom.Dataset) -> list[tuple[float, float, tuple[float, ...]]]:
-    """The file's VOI LUT and its window, each as low, high and curve in modality values."""
-    transforms: list[tuple[float, float, tuple[float, ...]]] = []
-    if file.get("VOILUTSequence") and file.VOILUTSequence[0].get("LUTData"):
-        entries, first, _ = file.VOILUTSequence[0].LUTDescriptor
-        last = first + (entries or 65536) - 1
-        inputs = np.rint(np.linspace(first, last, CURVE_POINTS)).astype(np.int32)
-        table = apply_voi(inputs, file).astype(float)
-        # Scaled by what the table holds: many declare 16 bits and use 12.
-        curve = (table - table.min()) / max(np.ptp(table), 1)
-        transforms.append((first, last, tuple(curve.round(5).tolist())))
-    centre, width = _first(file.get("WindowCenter")), _first(file.get("WindowWidth"))
-    if centre is not None and width:
-        function = file.get("VOILUTFunction")
-        if function == "SIGMOID":
-            curve = 1 / (1 + np.exp(-4 * np.linspace(-2, 2, CURVE_POINTS)))
-            transforms.append((centre - 2 * width, centre + 2 * width, tuple(curve.tolist())))
-        else:
-            top = centre + width / 2 - (0 if function == "LINEAR_EXACT" else 1)
-            transforms.append((centre - width / 2, top, ()))
-    return transforms
-
-
-def _shows_image(display: Display, pixels: NDArray[np.uint16]) -> bool:
-    shades = display.brightness(pixels[::4, ::4])
+def _shows_image(display: Display, sample: NDArray[np.uint16]) -> bool:
+    shades = display.brightness(sample)
     between = np.mean((shades > 0.01) & (shades < 0.99))
     return bool(between >= VISIBLE_SHARE and np.ptp(shades) > 0.1)
 
 
-def _first(value: float | MultiValue | None) -> float | None:
-    if isinstance(value, MultiValue):
-        value = value[0] if value else None
-    return None if value is None else float(value)
-
-
-def _pair(value: object) -> tuple[float, float] | None:
-    if isinstance(value, MultiValue) and len(value) == 2 and all(v and v > 0 for v in value):
-        return float(value[0]), float(value[1])
+def _pair(file: pydicom.Dataset, keyword: str) -> tuple[float, float] | None:
+    numbers = numbers_of(file, keyword)
+    if len(numbers) == 2 and min(numbers) > 0:
+        return numbers[0], numbers[1]
     return None

@@ -11,10 +11,13 @@ function unpack(buffer) {
   for (let row = 0, index = 0; row < height; row++) {
     for (let column = 0, value = 0; column < width; column++, index++) {
       const zigzag = low[index] | (high[index] << 8);
-      pixels[index] = value = (value + ((zigzag >>> 1) ^ -(zigzag & 1))) & 0xffff;
+      value = (value + ((zigzag >>> 1) ^ -(zigzag & 1))) & 0xffff;
+      pixels[index] = value;
     }
   }
-  return { ...header, levels: pyramid({ width, height, pixels }) };
+  const coverStart = 4 + length + 2 * width * height;
+  const cover = header.shutter === null ? null : new Uint8Array(buffer.slice(coverStart));
+  return { ...header, cover, levels: pyramid({ width, height, pixels }) };
 }
 
 /** The image at full size, then halved again and again, so that shrinking never skips pixels. */
@@ -27,13 +30,9 @@ function pyramid(full) {
     const pixels = new Uint16Array(width * height);
     for (let row = 0, index = 0; row < height; row++) {
       for (let column = 0, at = 2 * row * from.width; column < width; column++, at += 2) {
-        pixels[index++] =
-          (source[at] +
-            source[at + 1] +
-            source[at + from.width] +
-            source[at + from.width + 1] +
-            2) >>
-          2;
+        const upper = source[at] + source[at + 1];
+        const lower = source[at + from.width] + source[at + from.width + 1];
+        pixels[index++] = (upper + lower + 2) >> 2;
       }
     }
     levels.push({ width, height, pixels });
@@ -41,11 +40,12 @@ function pyramid(full) {
   return levels;
 }
 
-onmessage = async ({ data: { url, port } }) => {
+onmessage = async ({ data: { url, headers, port } }) => {
   try {
-    const response = await fetch(url);
-    if (!response.ok || response.redirected)
-      throw new Error(`the server answered ${response.status}`);
+    const response = await fetch(url, { headers });
+    if (response.redirected) throw new Error("you are signed out; sign in again in another tab");
+    if (response.status === 409) throw new Error("someone else is signed in on this browser");
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
     const image = response.status === 204 ? null : unpack(await response.arrayBuffer());
     port.postMessage({ image }, image?.levels.map(({ pixels }) => pixels.buffer) ?? []);
   } catch (error) {

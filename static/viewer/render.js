@@ -1,7 +1,10 @@
 // Drawing at screen resolution, in two steps: `sample` when the view moves, and only the much
 // cheaper `shade` when the window does.
 
+// Beyond the 16 bits of real values. A cover's kind is added to OUTSIDE: 1 padding, 2 shutter.
 const OUTSIDE = 65536;
+const PADDING = OUTSIDE + 1;
+const SHUTTER = OUTSIDE + 2;
 
 /** The image's value under each screen pixel. `toImage` maps screen pixels to image pixels. */
 export function sample(image, toImage, width, height, values) {
@@ -29,9 +32,23 @@ export function sample(image, toImage, width, height, values) {
       values[index] = upper + (lower - upper) * down + 0.5;
     }
   }
+  if (image.cover) sampleCover(image, toImage, width, height, values);
 }
 
-const greys = new Uint32Array(OUTSIDE + 1);
+function sampleCover(image, { a, b, c, d, e, f }, width, height, values) {
+  for (let row = 0, index = 0; row < height; row++) {
+    let x = a * 0.5 + c * (row + 0.5) + e;
+    let y = b * 0.5 + d * (row + 0.5) + f;
+    for (let column = 0; column < width; column++, index++, x += a, y += b) {
+      if (values[index] === OUTSIDE) continue;
+      const kind = image.cover[(y | 0) * image.width + (x | 0)];
+      if (kind) values[index] = OUTSIDE + kind;
+    }
+  }
+}
+
+const greys = new Uint32Array(SHUTTER + 1);
+const opaqueGrey = (brightness) => 0xff000000 | (Math.round(255 * brightness) * 0x010101);
 
 /** The window, then the file's curve, then one inversion. */
 export function shade(image, { low, high, inverted }, values, screen) {
@@ -39,10 +56,11 @@ export function shade(image, { low, high, inverted }, values, screen) {
   for (let value = 0; value <= max; value++) {
     let brightness = Math.max(0, Math.min(1, (value - low) / Math.max(high - low, 1e-6)));
     if (curve.length) brightness = curve[Math.round(brightness * (curve.length - 1))];
-    greys[value] =
-      0xff000000 | (Math.round(255 * (inverted ? 1 - brightness : brightness)) * 0x010101);
+    greys[value] = opaqueGrey(inverted ? 1 - brightness : brightness);
   }
-  greys[OUTSIDE] = 0xff000000;
+  greys[OUTSIDE] = opaqueGrey(0);
+  greys[PADDING] = opaqueGrey(0);
+  greys[SHUTTER] = opaqueGrey(image.shutter ?? 0);
   const out = new Uint32Array(screen.data.buffer);
   for (let index = 0; index < out.length; index++) out[index] = greys[values[index]];
 }

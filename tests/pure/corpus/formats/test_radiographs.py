@@ -10,7 +10,7 @@ from pydicom.pixels import apply_voi_lut
 from common.refusal import Refusal
 from corpus.formats.dicom_headers import without_identity
 from corpus.formats.radiographs import decode_radiograph
-from tests.dicoms import dicom, voi_lut
+from tests.dicoms import dicom, lut
 
 RAMP = np.arange(4096).reshape(64, 64)
 
@@ -41,15 +41,15 @@ def test_monochrome1_is_inverted_once(extra):
 
 
 def test_a_voi_lut_sequence_shapes_the_display():
-    content = dicom(RAMP, VOILUTSequence=voi_lut(np.linspace(0, 1, 2001) ** 2 * 65535, first=1000))
+    content = dicom(RAMP, VOILUTSequence=lut(np.linspace(0, 1, 2001) ** 2 * 65535, first=1000))
     assert shown(content)[[500, 2000, 2500, 3500]] == pytest.approx([0, 0.25, 0.5625, 1], abs=2e-3)
 
 
 @pytest.mark.parametrize(
     "blanking",
     [
-        {"VOILUTSequence": voi_lut(np.zeros(4096))},
-        {"VOILUTSequence": voi_lut(np.arange(100), first=30_000)},
+        {"VOILUTSequence": lut(np.zeros(4096))},
+        {"VOILUTSequence": lut(np.arange(100), first=30_000)},
         {"WindowCenter": 20_000, "WindowWidth": 10},
     ],
 )
@@ -97,8 +97,11 @@ def test_the_mislabelled_real_file_shows_as_the_negative_of_its_twin(real_data):
 @pytest.mark.parametrize(
     "syntax",
     [
-        *(uid.ImplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian, uid.ExplicitVRBigEndian),
-        *(uid.RLELossless, uid.JPEG2000Lossless),
+        uid.ImplicitVRLittleEndian,
+        uid.DeflatedExplicitVRLittleEndian,
+        uid.ExplicitVRBigEndian,
+        uid.RLELossless,
+        uid.JPEG2000Lossless,
     ],
 )
 def test_each_transfer_syntax_gives_the_same_pixels_also_in_a_copy(syntax):
