@@ -22,8 +22,8 @@ def padded(ramp, *values):
 
 
 def widths_shown(**fields):
-    checkers = 50 + 150 * (GREY % 2) + np.arange(9)[:, None]
-    return (greys(dicom(checkers, **WIDE_WINDOW, **fields)) > 0).sum(axis=1).tolist()
+    contrast = 3 * GREY - 295
+    return (greys(dicom(contrast, **WIDE_WINDOW, **fields)) > 0).sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("photometric", ["MONOCHROME1", "MONOCHROME2"])
