@@ -11,6 +11,7 @@ from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
+from jobs import presence
 from jobs.models import SILENCE_LIMIT, Job, LogLine
 
 HEARTBEAT_SECONDS = SILENCE_LIMIT.total_seconds() / 10
@@ -25,6 +26,10 @@ class ClaimLost(Exception):
     """The job was cancelled or given to another worker, so this one must stop."""
 
 
+class Interrupted(Exception):
+    """Part of the job was asked to stop, as when a machine shuts down. It is queued again."""
+
+
 def ready_jobs() -> QuerySet[Job]:
     done = Job.objects.filter(state=Job.State.DONE)
     # No join: Django would move the state test into a subquery, which PostgreSQL does not
@@ -34,7 +39,7 @@ def ready_jobs() -> QuerySet[Job]:
 
 def cancel_orphans() -> None:
     """End the jobs that wait for one which will not finish. Retrying that one brings them back."""
-    ended = Job.objects.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    ended = Job.objects.filter(state__in=Job.UNFINISHED)
     orphans = Job.objects.filter(state=Job.State.QUEUED, after__in=ended)
     while orphans.update(state=Job.State.CANCELLED, error=ORPHANED, finished_at=Now()):
         pass
@@ -43,12 +48,14 @@ def cancel_orphans() -> None:
 def claim_job(job_id: int, watcher: Watcher | None = None) -> "Claim | None":
     """Take the job, unless it is taken, over or still waiting for another."""
     token = uuid.uuid4()
+    worker = presence.this_worker
     taken = (
         ready_jobs()
         .filter(pk=job_id)
         .update(
             state=Job.State.RUNNING,
             claim=token,
+            worker_id=worker.id if worker else None,
             attempts=F("attempts") + 1,
             started_at=Now(),
             heartbeat_at=Now(),
@@ -72,7 +79,8 @@ class Claim:
         if self._watcher:
             self._watcher(step, share)
         if step != self._step or time.monotonic() - self._reported_at > PROGRESS_SECONDS:
-            self._step, self._reported_at = step, time.monotonic()
+            self._step = step
+            self._reported_at = time.monotonic()
             self.update(step=step, progress=share)
 
     def stop_if_lost(self) -> None:
@@ -88,7 +96,7 @@ class Claim:
         """A transaction that holds the job's row, so the claim cannot be lost inside it."""
         with transaction.atomic():
             if connection.vendor == "postgresql":
-                # Or a worker that freezes here would keep the row from the sweeper for good.
+                # Without a limit, a worker that froze here would keep the row locked for good.
                 limit = int(2000 * SILENCE_LIMIT.total_seconds())
                 with connection.cursor() as cursor:
                     cursor.execute(f"SET LOCAL idle_in_transaction_session_timeout = {limit}")
@@ -114,6 +122,7 @@ class Claim:
         while not finished.wait(HEARTBEAT_SECONDS):
             try:
                 self.update()
+                presence.note_presence()
             except ClaimLost:
                 break
             except Error:

@@ -74,22 +74,36 @@ def cancel(job: Job, by: User | None) -> None:
     audit(by, job.dataset, "job cancelled", job=job.pk)
 
 
-def _queue_again(jobs: QuerySet[Job]) -> int:
-    """With the jobs that were cancelled for their sake."""
-    ids = list(jobs.values_list("pk", flat=True))
-    fresh = {"attempts": 0, "error": "", "step": "", "progress": None, "sent_at": Now()}
-    if count := jobs.update(state=Job.State.QUEUED, started_at=None, finished_at=None, **fresh):
-        _queue_again(Job.objects.filter(after__in=ids, error=ORPHANED))
-    return count
-
-
 @transaction.atomic
 def retry(job: Job, by: User) -> None:
+    unfinished = Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED)
+    locked = unfinished.select_for_update(no_key=True).first()
+    if locked is None:
+        raise Refusal("Only a failed or cancelled job can be retried.")
+    why_no_retry = KINDS[job.kind].why_no_retry
+    if why_no_retry and (reason := why_no_retry(locked)):
+        raise Refusal(reason)
     if job.after and job.after.can_retry:
         raise Refusal(f"Retry job {job.after_id} first. This one will follow it.")
-    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    if not _queue_again(ended):
-        raise Refusal("Only a failed or cancelled job can be retried.")
+    _queue_again(unfinished)
     LogLine.objects.create(job=job, text=f"Retried by {by}.")
     audit(by, job.dataset, "job retried", job=job.pk)
     send(job)
+
+
+def _queue_again(jobs: QuerySet[Job]) -> None:
+    """With the jobs that were cancelled for their sake."""
+    ids = list(jobs.values_list("pk", flat=True))
+    if not ids:
+        return
+    jobs.update(
+        state=Job.State.QUEUED,
+        attempts=0,
+        error="",
+        step="",
+        progress=None,
+        sent_at=Now(),
+        started_at=None,
+        finished_at=None,
+    )
+    _queue_again(Job.objects.filter(after__in=ids, error=ORPHANED))

@@ -1,7 +1,7 @@
 """Whether the parts of a site are up."""
 
 import shutil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from celery import current_app
 from django.conf import settings
@@ -15,7 +15,7 @@ LOW_DISK_BYTES = 2**30
 class Health(NamedTuple):
     database: bool
     broker: bool
-    workers: dict[str, int]  # by queue
+    workers: dict[str, int]  # by queue: the machines whose worker is taking messages or is at work
     free_bytes: int
 
     @property
@@ -23,22 +23,27 @@ class Health(NamedTuple):
         return self.free_bytes > LOW_DISK_BYTES
 
     @property
-    def public(self) -> dict[str, Any]:
-        parts = {"database": self.database, "broker": self.broker, "disk": self.disk}
-        is_whole = all(parts.values()) and all(self.workers.values())
-        status = "ok" if is_whole else "degraded" if self.database else "down"
-        return {"status": status, **parts, "workers": self.workers}
+    def status(self) -> str:
+        if not self.database:
+            return "down"
+        if self.broker and self.disk and all(self.workers.values()):
+            return "ok"
+        return "degraded"
 
 
 def check_health() -> Health:
     try:
-        database, serving = True, list(live_workers().values_list("queue", flat=True))
+        serving = list(live_workers().values_list("queue", flat=True))
+        has_database = True
     except Error:
         connection.close()
-        database, serving = False, []
-    workers = {queue: serving.count(queue) for queue in Queue.values}
+        serving = []
+        has_database = False
     return Health(
-        database, _broker_answers(), workers, shutil.disk_usage(settings.READROOM_HOME).free
+        database=has_database,
+        broker=_broker_answers(),
+        workers={queue: serving.count(queue) for queue in Queue.values},
+        free_bytes=shutil.disk_usage(settings.READROOM_HOME).free,
     )
 
 

@@ -29,6 +29,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
+    UNFINISHED = (State.FAILED, State.CANCELLED)
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=50)
@@ -40,6 +41,8 @@ class Job(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     claim = models.UUIDField(null=True)
+    # The worker process that claimed it last, so that a clean stop can hand its jobs back.
+    worker_id = models.UUIDField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     progress = models.FloatField(null=True)
     step = models.CharField(max_length=200, blank=True)
@@ -59,22 +62,40 @@ class Job(models.Model):
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
 
+    @property
+    def is_silent(self) -> bool:
+        """Its row says running, but its heartbeat has stopped. A sweeper will queue it again."""
+        if self.state != self.State.RUNNING or self.heartbeat_at is None:
+            return False
+        return timezone.now() - self.heartbeat_at > SILENCE_LIMIT
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.state == self.State.QUEUED or self.is_silent
+
+    @property
+    def shown_state(self) -> str:
+        return "interrupted" if self.is_silent else self.state
+
     def result_as(self, shape: type[Result]) -> Result | None:
         """None until the job is done."""
         return shape.model_validate(self.result) if self.state == self.State.DONE else None
 
     @property
     def can_retry(self) -> bool:
-        return self.state in (self.State.FAILED, self.State.CANCELLED)
+        return self.state in self.UNFINISHED
 
     @property
     def seconds(self) -> float | None:
         if self.started_at is None:
             return None
-        return ((self.finished_at or timezone.now()) - self.started_at).total_seconds()
+        until = self.heartbeat_at if self.is_waiting else self.finished_at
+        return ((until or timezone.now()) - self.started_at).total_seconds()
 
     @property
     def waiting_for(self) -> str:
+        if self.is_silent:
+            return "Its worker has stopped answering. It will go on when a worker takes it again."
         if self.after and self.after.state != self.State.DONE:
             return f"Waiting for job {self.after_id}: {self.after.title}"
         if not live_workers().filter(queue=self.queue).exists():
@@ -93,7 +114,7 @@ class LogLine(models.Model):
 
 
 class Worker(models.Model):
-    """A sign of life from the worker that serves one queue on one machine."""
+    """When the worker for one queue on one machine last took a message, or worked on a job."""
 
     host = models.CharField(max_length=255)
     queue = models.CharField(max_length=10, choices=Queue)
@@ -106,3 +127,8 @@ class Worker(models.Model):
 
 def live_workers() -> models.QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gt=Now() - SILENCE_LIMIT).order_by("host", "queue")
+
+
+def heartbeat_stopped() -> models.Q:
+    """`Job.is_silent` as a filter."""
+    return models.Q(state=Job.State.RUNNING, heartbeat_at__lt=Now() - SILENCE_LIMIT)

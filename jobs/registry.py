@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jobs.claims import Claim
-from jobs.models import Queue
+from jobs.models import Job, Queue
 from jobs.results import JobResult
 
 # A handler does the slow work and returns a `Publish`, which writes the result. That runs in
@@ -19,6 +19,10 @@ class JobKind:
     title: str
     handler: Handler
     queue: Queue = Queue.CPU
+    # The API passes stored results through it, so that older ones come out in today's form.
+    result: type[JobResult] | None = None
+    # Gives the reason if what the job worked on has gone or moved on, and else an empty text.
+    why_no_retry: Callable[[Job], str] | None = None
 
     def run(self, claim: Claim) -> Publish:
         return self.handler(claim, **claim.job.params)

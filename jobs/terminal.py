@@ -8,7 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from common.refusal import Refusal
-from jobs.claims import Watcher, claim_job
+from jobs.claims import Watcher, claim_job, ready_jobs
 from jobs.dispatch import cancel
 from jobs.models import Job
 from jobs.recovery import sweep
@@ -32,18 +32,26 @@ def run_here(job: Job) -> dict[str, Any]:
     """The job's result. Raises Refusal with the cause if it did not finish."""
     with progress_bar(job.title) as watcher:
         try:
-            if claim := claim_job(job.pk, watcher):
-                run_claimed(claim)
+            _run_or_follow(job, watcher)
         except KeyboardInterrupt:
-            cancel(job, None)
+            with contextlib.suppress(Refusal):  # It has just ended.
+                cancel(job, None)
             raise
         job.refresh_from_db()
-        # A running site's worker may have been quicker to claim it.
-        while claim is None and job.state == Job.State.RUNNING:
-            watcher(job.step, job.progress)
-            time.sleep(0.5)
-            sweep()
-            job.refresh_from_db()
         if job.state != Job.State.DONE:
             raise Refusal(job.error or f"Job {job.pk} did not finish here: it is {job.state}.")
     return job.result
+
+
+def _run_or_follow(job: Job, watcher: Watcher) -> None:
+    """A running site's worker may have the job already. If that worker stops, take over."""
+    while True:
+        if claim := claim_job(job.pk, watcher):
+            run_claimed(claim)
+        job.refresh_from_db()
+        if job.state == Job.State.RUNNING and claim is None:
+            watcher(job.step, job.progress)
+            time.sleep(0.5)
+            sweep()
+        elif not ready_jobs().filter(pk=job.pk).exists():
+            return

@@ -1,3 +1,6 @@
+from collections.abc import Callable
+
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -7,7 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import DatasetRequest, requires
+from accounts.models import User
 from common.referrers import came_from
+from common.refusal import Refusal
 from jobs import dispatch
 from jobs.health import check_health
 from jobs.models import Job
@@ -19,7 +24,14 @@ from jobs.permissions import MANAGE_JOBS, WATCH_JOBS
 def health(request: HttpRequest) -> HttpResponse:
     """503 only without the database: people can tag and grade without the rest."""
     found = check_health()
-    return JsonResponse(found.public, status=200 if found.database else 503)
+    answer = {
+        "status": found.status,
+        "database": found.database,
+        "broker": found.broker,
+        "disk": found.disk,
+        "workers": found.workers,
+    }
+    return JsonResponse(answer, status=200 if found.database else 503)
 
 
 @requires(MANAGE_JOBS)
@@ -46,14 +58,21 @@ def job_status(request: DatasetRequest, job_id: int) -> HttpResponse:
 @require_POST
 @requires(MANAGE_JOBS)
 def cancel_job(request: DatasetRequest, job_id: int) -> HttpResponse:
-    dispatch.cancel(_job(request, job_id), request.user)
-    return redirect(came_from(request) or reverse("job", args=[request.dataset.slug, job_id]))
+    return _act(request, dispatch.cancel, job_id)
 
 
 @require_POST
 @requires(MANAGE_JOBS)
 def retry_job(request: DatasetRequest, job_id: int) -> HttpResponse:
-    dispatch.retry(_job(request, job_id), request.user)
+    return _act(request, dispatch.retry, job_id)
+
+
+def _act(request: DatasetRequest, action: Callable[[Job, User], None], job_id: int) -> HttpResponse:
+    """The job may have moved on since the page was drawn. Its page then says how it stands."""
+    try:
+        action(_job(request, job_id), request.user)
+    except Refusal as refusal:
+        messages.info(request, str(refusal))
     return redirect(came_from(request) or reverse("job", args=[request.dataset.slug, job_id]))
 
 

@@ -21,6 +21,7 @@ KEY = "S32"  # the start of an image's SHA-256 in hexadecimal; empty for no imag
 # Each shard holds a file open while a run lasts, so millions of images must make only hundreds.
 SHARD_IMAGES = 16_384
 CHUNK = 128
+VERSION = 2  # Raise it when an image is decoded or resized differently.
 
 Keys = NDArray[np.bytes_]
 
@@ -44,7 +45,7 @@ def _pixels_beside(listing: Path) -> str:
 
 class ImageCache:
     def __init__(self, root: Path, size: int) -> None:
-        self.folder = root / f"resized-{size}"
+        self.folder = root / f"resized-{size}-v{VERSION}"
         self.size = size
         self._open()
 
@@ -58,7 +59,8 @@ class ImageCache:
 
         with ThreadPoolExecutor(min(16, os.cpu_count() or 1)) as pool:
             for first in range(0, len(missing), SHARD_IMAGES):
-                shard, name = missing[first : first + SHARD_IMAGES], uuid.uuid4().hex
+                shard = missing[first : first + SHARD_IMAGES]
+                name = uuid.uuid4().hex
                 with replacing(self.folder / f"{name}.pixels") as draft, draft.open("wb") as file:
                     for start in range(0, len(shard), CHUNK):
                         yield (first + start) / len(missing)

@@ -1,9 +1,9 @@
 from jobs.models import Queue
 from jobs.registry import KINDS, JobKind
 from training.heat_maps import EXPLAIN, explain_exam
-from training.new_exams import PREDICT, score_upload
+from training.new_exams import PREDICT, score_upload, why_not_score_again
 from training.runs import TRAIN, train_run
 
 KINDS[TRAIN] = JobKind("Train a model", train_run, Queue.GPU)
 KINDS[EXPLAIN] = JobKind("Draw heat maps", explain_exam)
-KINDS[PREDICT] = JobKind("Score new exams", score_upload)
+KINDS[PREDICT] = JobKind("Score new exams", score_upload, why_no_retry=why_not_score_again)

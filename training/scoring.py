@@ -2,13 +2,14 @@
 
 import contextlib
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
 
+from accounts.models import Dataset
 from common.refusal import Refusal
 from corpus.models import Image
 from jobs.claims import Watcher
@@ -25,6 +26,25 @@ class Predictions(NamedTuple):
     heat: Floats | None  # exams x findings x views x height x width
 
 
+def run_of_job(run_id: int) -> Run:
+    run = Run.objects.filter(pk=run_id).first()
+    if run is None:
+        raise Refusal(f"Run {run_id} has been deleted.")
+    return run
+
+
+def scratch_prefix(dataset: Dataset) -> str:
+    """It names the dataset, so that removing a patient finds what a killed job left."""
+    return f"scoring-{dataset.pk}-"
+
+
+@contextlib.contextmanager
+def scratch_folder(dataset: Dataset) -> Iterator[Path]:
+    prefix = scratch_prefix(dataset)
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=settings.READROOM_HOME) as name:
+        yield Path(name)
+
+
 def score_images(
     run: Run, exams: Sequence[Mapping[str, Image]], progress: Watcher, heat: bool = False
 ) -> Predictions:
@@ -34,19 +54,14 @@ def score_images(
     manifest = scoring_manifest(run.finding_names, exams)
     paths = ((image.sha256, image.path) for images in exams for image in images.values())
     # A cache of its own, so that the shared one does not fill with shards of a few images.
-    with tempfile.TemporaryDirectory(prefix="scoring-", dir=settings.READROOM_HOME) as name:
-        scratch = Path(name)
+    with scratch_folder(run.dataset) as scratch:
         manifest.save(scratch / "exams.npz")
         for share in fill_cache(scratch, run.recipe, manifest.images, paths):
             progress("Resizing images", share)
         arguments: list[str | Path] = ["predict", run.folder.path, "--cache", scratch]
-        arguments += [
-            "--exams",
-            scratch / "exams.npz",
-            "--out",
-            scratch / "out.npz",
-            *["--heat"] * heat,
-        ]
+        arguments += ["--exams", scratch / "exams.npz", "--out", scratch / "out.npz"]
+        if heat:
+            arguments.append("--heat")
         with contextlib.closing(ml_events(arguments)) as events:
             for event in events:
                 progress("Scoring exams", event.get("share"))

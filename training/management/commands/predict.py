@@ -25,7 +25,8 @@ class Command(ResultCommand):
             raise Refusal(f"There is no run {options['run']}. `train` prints a run's number.")
         with progress_bar("Predict") as progress:
             paths = [path.resolve() for path in options["paths"]]
-            return score_paths(run, paths, read_options(options), progress)
+            scored = score_paths(run, paths, read_options(options), progress)
+        return scored.model_dump(mode="json", exclude={"fingerprints"})
 
     def describe(self, result: dict[str, Any]) -> str:
         lines = []
