@@ -34,7 +34,7 @@ class WorklistSerializer(serializers.Serializer):
 
 
 class PositionSerializer(serializers.Serializer):
-    position = Id()
+    position = serializers.IntegerField(min_value=0, max_value=2**31 - 1)
 
 
 class GradeSerializer(PositionSerializer, KeySerializer):
@@ -43,6 +43,12 @@ class GradeSerializer(PositionSerializer, KeySerializer):
     rating = serializers.IntegerField(min_value=1, max_value=6, required=False)
     aided = serializers.BooleanField(default=False)
     comment = serializers.CharField(max_length=2000, required=False, allow_blank=True)
+    replaces = serializers.UUIDField(
+        required=False,
+        allow_null=True,
+        help_text="The key of your answer so far, or null for none. If another answer stands by "
+        "now, this one is refused. Leave it out to replace whatever stands.",
+    )
 
 
 class AidSerializer(serializers.Serializer):
@@ -67,7 +73,8 @@ def get_case_preview(call: Call, study_id: int, position: int, view: str) -> Htt
 
 @operation("save_grade", READ_CASES, body=GradeSerializer, returns=KeySerializer, status=201)
 def save_grade(call: Call, study_id: int) -> Any:
-    given = grading.GivenAnswer(**{"key": uuid.uuid4(), **call.body})
+    call.body.setdefault("key", uuid.uuid4())
+    given = grading.GivenAnswer(**call.body)
     grading.save_grade(_assignment(call, study_id), given)
     return {"key": given.key}
 

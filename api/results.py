@@ -10,11 +10,11 @@ from api.studies import StudySerializer, find_study
 from common.refusal import Refusal
 from common.uploads import on_disk
 from jobs.models import Job
-from review import references, studies, tables
-from review.analysis import request_file_analysis
-from review.blinding import disclose_results
+from review import exports, references, studies, tables
+from review.file_analysis import AGREEMENT, request_file_analysis
 from review.models import Study
-from review.permissions import SEE_STUDY_RESULTS, SET_REFERENCES
+from review.permissions import ANALYSE_GRADE_FILES, SEE_STUDY_RESULTS, SET_REFERENCES
+from review.stats.mrmc import COVARIANCES
 
 operation = operations_under("results")
 
@@ -30,6 +30,22 @@ class ReferenceSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=200, help_text="Columns: case, finding, truth.")
 
 
+class ReferenceChangeSerializer(serializers.Serializer):
+    case = serializers.CharField(source="opinion.case.exam.source_id")
+    finding = serializers.CharField(source="opinion.question.name")
+    was = serializers.BooleanField()
+    now = serializers.BooleanField(allow_null=True)
+
+
+class ReferenceSetSerializer(StudySerializer):
+    added = serializers.IntegerField(help_text="Answers for what had no reference yet.")
+    replaced = ReferenceChangeSerializer(many=True, help_text="What they replaced is kept.")
+
+    class Meta:
+        model = Study
+        fields = (*StudySerializer.Meta.fields, "added", "replaced")
+
+
 class DisputesSerializer(serializers.Serializer):
     disputes = serializers.ListField(child=serializers.DictField())
 
@@ -41,7 +57,7 @@ class SettledSerializer(serializers.Serializer):
 
 class GradeFileSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=200, help_text="As `agreement` or `mrmc` takes it.")
-    analysis = serializers.ChoiceField(["agreement", "delong", "jackknife"], default="agreement")
+    analysis = serializers.ChoiceField([AGREEMENT, *COVARIANCES], default=AGREEMENT)
     model = serializers.CharField(max_length=150, default="")
     report = serializers.CharField(max_length=150, default="")
 
@@ -52,28 +68,30 @@ class PostHocSerializer(serializers.Serializer):
 
 @operation("get_results", SEE_STUDY_RESULTS, returns=ResultsSerializer)
 def get_results(call: Call, study_id: int) -> Any:
-    study = _closed(call, study_id)
-    if study.job and study.job.state != study.job.State.DONE:
+    study = find_study(call, study_id)
+    results = tables.results_of(study, call.user)
+    if study.job and not study.is_up_to_date:
         raise Refusal(f"The analysis, job {study.job_id}, is {study.job.state}.")
-    return {"findings": study.results}
+    return {"findings": [result.model_dump(mode="json") for result in results]}
 
 
 @operation("export_grades", SEE_STUDY_RESULTS, returns="text/csv")
 def export_grades(call: Call, study_id: int) -> HttpResponseBase:
-    return tables.grades_download(find_study(call, study_id), call.user)
+    return exports.grades_download(find_study(call, study_id), call.user)
 
 
 @operation(
     "upload_reference",
     SET_REFERENCES,
     body=ReferenceSerializer,
-    returns=StudySerializer,
+    returns=ReferenceSetSerializer,
     status=202,
 )
 def upload_reference(call: Call, study_id: int) -> Study:
+    """Cases and findings that the file leaves out or empty keep their reference."""
     with on_disk(call.body["file"]) as path:
-        references.upload_reference(_closed(call, study_id), call.user, path)
-    return find_study(call, study_id)
+        changes = references.upload_reference(find_study(call, study_id), call.user, path)
+    return _with_changes(find_study(call, study_id), changes)
 
 
 @operation(
@@ -85,7 +103,8 @@ def upload_reference(call: Call, study_id: int) -> Study:
 )
 def compare_post_hoc(call: Call, study_id: int) -> Study:
     """Set another run against a closed study's readers."""
-    studies.compare_run(_closed(call, study_id), call.user, finished_run(call, call.body["run"]))
+    study = find_study(call, study_id)
+    studies.compare_run(study, call.user, finished_run(call, call.body["run"]))
     return find_study(call, study_id)
 
 
@@ -93,29 +112,37 @@ def compare_post_hoc(call: Call, study_id: int) -> Study:
 def list_disputes(call: Call, study_id: int) -> Any:
     """The cases and findings on which a closed study's readers were not unanimous."""
     disputes = [
-        {"id": opinion.pk, "exam": opinion.case.exam_id, "finding": opinion.question.name}
-        | {"answers": {str(grade.assignment.user): grade.answer for grade in grades}}
-        for opinion, grades, unanimous in references.readers_answers(_closed(call, study_id))
-        if unanimous is None
+        {
+            "id": opinion.pk,
+            "exam": opinion.case.exam_id,
+            "finding": opinion.question.name,
+            "answers": {str(grade.assignment.user): grade.answer for grade in grades},
+            "reference": opinion.reference,
+        }
+        for opinion, grades, _ in references.disputes(find_study(call, study_id), call.user)
     ]
     return {"disputes": disputes}
 
 
 @operation(
-    "settle_disputes", SET_REFERENCES, body=SettledSerializer, returns=StudySerializer, status=202
+    "settle_disputes",
+    SET_REFERENCES,
+    body=SettledSerializer,
+    returns=ReferenceSetSerializer,
+    status=202,
 )
 def settle_disputes(call: Call, study_id: int) -> Study:
-    """Makes a reference standard of these and the unanimous answers."""
+    """Puts these and the unanimous answers into the reference. Other disputes keep theirs."""
     if set(call.body["present"]) & set(call.body["absent"]):
         raise Refusal("A dispute cannot be both present and absent.")
     settled = dict.fromkeys(call.body["present"], True) | dict.fromkeys(call.body["absent"], False)
-    references.adjudicate(_closed(call, study_id), call.user, settled)
-    return find_study(call, study_id)
+    changes = references.adjudicate(find_study(call, study_id), call.user, settled)
+    return _with_changes(find_study(call, study_id), changes)
 
 
 @operation(
     "analyse_grade_file",
-    SEE_STUDY_RESULTS,
+    ANALYSE_GRADE_FILES,
     body=GradeFileSerializer,
     returns=JobSerializer,
     status=202,
@@ -125,8 +152,10 @@ def analyse_grade_file(call: Call) -> Job:
     return request_file_analysis(call.dataset, call.user, **call.body)
 
 
-def _closed(call: Call, study_id: int) -> Study:
-    return disclose_results(call.user, find_study(call, study_id))
+def _with_changes(study: Study, changes: references.Changes) -> Study:
+    """For `ReferenceSetSerializer`."""
+    vars(study).update(added=len(changes.added), replaced=changes.replaced)
+    return study
 
 
 routes = [

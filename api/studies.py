@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from accounts.models import User
@@ -9,31 +10,33 @@ from api.jobs import JobSerializer
 from api.operations import Call, Id, operations_under, route
 from api.runs import finished_run
 from common.refusal import Refusal
-from corpus.embargoes import require_visible
 from curation.labels.searches import check_hits
-from curation.models import Hit
+from curation.models import Finding, Hit
 from curation.ontology.findings import Ontology
-from review import studies
-from review.blinding import disclose
-from review.grading import cases_done
+from review import questions, studies
+from review.blinding import disclose, is_withheld, sees_progress
+from review.counts import progress_of
 from review.models import Assignment, Question, Study
 from review.permissions import DESIGN_STUDIES, OPEN_AND_CLOSE_STUDIES
 
 operation = operations_under("studies")
 
-DESIGN = ("title", "instructions", "design", "split", "positives", "randoms", "practice", "repeats")
-
 
 class ReaderSerializer(serializers.ModelSerializer):
     username = serializers.CharField(source="user.username")
-    cases_done = serializers.SerializerMethodField()
+    cases_done = serializers.SerializerMethodField(
+        help_text="With practice cases and repeats. Null if the study is withheld from you, "
+        "unless you are reading it."
+    )
 
     class Meta:
         model = Assignment
         fields = ("id", "username", "knew_pools", "cases_done", "signed_off_at", "replaced_at")
 
-    def get_cases_done(self, assignment: Assignment) -> int:
-        return cases_done(assignment)
+    def get_cases_done(self, assignment: Assignment) -> int | None:
+        if not sees_progress(self.context["call"].user, assignment.study):
+            return None
+        return progress_of(assignment).done
 
 
 class QuestionSerializer(serializers.ModelSerializer):
@@ -45,13 +48,21 @@ class QuestionSerializer(serializers.ModelSerializer):
 class StudySerializer(serializers.ModelSerializer):
     """Nothing of its pools or cases, so that looking at it unblinds no one."""
 
-    job = JobSerializer(allow_null=True, help_text="Its last draw or analysis.")
+    job = serializers.SerializerMethodField(
+        help_text="Its last draw or analysis. Null while the study is withheld from you."
+    )
     questions = QuestionSerializer(many=True)
     readers = ReaderSerializer(many=True, source="assignments")
 
     class Meta:
         model = Study
         fields = ("id", "title", "state", "design", "split", "run", "job", "questions", "readers")
+
+    @extend_schema_field(JobSerializer(allow_null=True))
+    def get_job(self, study: Study) -> Any:
+        if study.job is None or is_withheld(self.context["call"].user, study):
+            return None
+        return JobSerializer(study.job, context=self.context).data
 
 
 class DesignSerializer(serializers.ModelSerializer):
@@ -64,7 +75,22 @@ class DesignSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = (*DESIGN, "one_per_patient", "seed", "findings", "run", "margin", "listed")
+        fields = (
+            "title",
+            "instructions",
+            "design",
+            "split",
+            "positives",
+            "randoms",
+            "practice",
+            "repeats",
+            "one_per_patient",
+            "seed",
+            "findings",
+            "run",
+            "margin",
+            "listed",
+        )
         extra_kwargs = {
             name: {"min_value": 0, "max_value": 2**31 - 1 if name == "seed" else 10_000}
             for name in ("positives", "randoms", "practice", "repeats", "seed")
@@ -109,15 +135,23 @@ def list_studies(call: Call) -> Any:
     "draft_study", DESIGN_STUDIES, body=DesignSerializer, returns=StudySerializer, status=202
 )
 def draft_study(call: Call) -> Study:
-    """Its job draws the cases. Whoever drafts a study is no blind reader of it."""
-    return _save_draft(call, Study(dataset=call.dataset))
+    """Its job draws the cases. Whoever drafts a study is no blind reader of it.
+
+    If you have a draft with this very design already, you get that one and no second.
+    """
+    study = Study(dataset=call.dataset)
+    findings = _apply_design(call, study)
+    draft = studies.create_draft(study, call.user, findings, "seed" in call.body)
+    return find_study(call, draft.pk)
 
 
 @operation(
     "change_draft", DESIGN_STUDIES, body=DesignSerializer, returns=StudySerializer, status=202
 )
 def change_draft(call: Call, study_id: int) -> Study:
-    return _save_draft(call, disclose(call.user, find_study(call, study_id)))
+    study = find_study(call, study_id)
+    studies.save_draft(study, call.user, _apply_design(call, study))
+    return find_study(call, study_id)
 
 
 @operation("get_study", DESIGN_STUDIES, returns=StudySerializer)
@@ -134,7 +168,7 @@ def delete_draft(call: Call, study_id: int) -> None:
     "change_question", DESIGN_STUDIES, body=SearchSerializer, returns=StudySerializer, status=202
 )
 def change_question(call: Call, study_id: int, question_id: int) -> Study:
-    studies.change_question(_question(call, study_id, question_id), call.user, **call.body)
+    questions.change_question(_question(call, study_id, question_id), call.user, **call.body)
     return find_study(call, study_id)
 
 
@@ -188,18 +222,19 @@ def close_study(call: Call, study_id: int) -> Study:
     return find_study(call, study_id)
 
 
-def _save_draft(call: Call, study: Study) -> Study:
+def _apply_design(call: Call, study: Study) -> list[Finding]:
+    """Put the body's design into `study`, unsaved, and give its findings."""
     live = {finding.key: finding for finding in Ontology(call.dataset).live}
     keys = list(dict.fromkeys(call.body.pop("findings")))
     if unknown := [key for key in keys if key not in live]:
         raise Refusal(f"No finding in use has the key {unknown[0]!r}.")
     if "run" in call.body:
         call.body["run"] = finished_run(call, call.body["run"])
+    if "listed" in call.body:
+        call.body["listed"] = list(dict.fromkeys(call.body["listed"]))
     for name, value in call.body.items():
         setattr(study, name, value)
-    require_visible(call.user, call.dataset, study.split)
-    studies.save_draft(study, call.user, [live[key] for key in keys])
-    return find_study(call, study.pk)
+    return [live[key] for key in keys]
 
 
 def find_study(call: Call, study_id: int) -> Study:

@@ -11,5 +11,5 @@ answers = ((random.random((12, 600, 1)) < 0.4) ^ (random.random((12, 600, 5)) < 
 answers[random.random(answers.shape) < 0.02] = np.nan
 started = time.perf_counter()
 for finding in answers:
-    describe_finding(["a", "b", "c"], finding[:, :3], finding[:, 3], finding[:, 4])
+    describe_finding("mass", ["a", "b", "c"], finding[:, :3], finding[:, 3], finding[:, 4])
 print(f"{time.perf_counter() - started:.2f} s")

@@ -1,28 +1,58 @@
 """Who may see a study's pools, cases and answers, and the record of who has."""
 
-from accounts.models import User
+from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus.embargoes import require_visible, withheld_splits
+from corpus.models import Split
 from review.models import Study
 
 
+def splits_behind(study: Study) -> set[str]:
+    """Its cases come from one split, and its models' thresholds from the validation split."""
+    if study.run_id or (study.pk and study.post_hoc_runs.exists()):
+        return {study.split, Split.VALIDATION.value}
+    return {study.split}
+
+
+def is_withheld(user: User, study: Study) -> bool:
+    withheld = withheld_splits(user, study.dataset)
+    return bool(withheld) and not withheld.isdisjoint(splits_behind(study))
+
+
 def is_blind(user: User, study: Study) -> bool:
-    """A reader of this study, or one who is about to be, sees its progress and nothing else."""
+    """Also true of someone who is to read it, so that its page does not unblind them."""
     is_reader = study.assignments.filter(user=user, knew_pools=False).exists()
-    reading = is_reader and study.state != Study.State.CLOSED
-    return reading or study.split in withheld_splits(user, study.dataset)
+    return (is_reader and study.state != Study.State.CLOSED) or is_withheld(user, study)
+
+
+def sees_progress(user: User, study: Study) -> bool:
+    """The number of cases tells how many positives were found. Its own readers know it anyway."""
+    if not is_withheld(user, study):
+        return True
+    return study.state == Study.State.OPEN and study.assignments.filter(user=user).exists()
+
+
+def require_not_withheld(user: User | None, study: Study) -> None:
+    """`user` is None when Readroom acts by itself."""
+    if user:
+        require_visible(user, study.dataset, *splits_behind(study))
 
 
 def disclose(user: User, study: Study) -> Study:
     """Call it before showing pools, cases or answers."""
-    require_visible(user, study.dataset, study.split)
+    require_not_withheld(user, study)
     if study.state != Study.State.CLOSED:
         study.informed.add(user)
     return study
 
 
-def disclose_results(user: User, study: Study) -> Study:
-    require_visible(user, study.dataset, study.split)
+def require_results(user: User, study: Study) -> None:
+    require_not_withheld(user, study)
     if study.state != Study.State.CLOSED:
         raise Refusal("A study has results once it is closed.")
-    return study
+
+
+def studies_with_results(user: User, dataset: Dataset) -> list[Study]:
+    withheld = withheld_splits(user, dataset)
+    closed = dataset.studies.filter(state=Study.State.CLOSED).select_related("job")
+    return [study for study in closed if withheld.isdisjoint(splits_behind(study))]

@@ -1,7 +1,5 @@
 """The job that draws a draft's cases and fixes what the report and the model say of them."""
 
-from typing import Any
-
 from common.refusal import Refusal
 from corpus.images import cache_for_viewer, first_images
 from corpus.inventory import rely_on
@@ -9,6 +7,8 @@ from corpus.models import Image, Report
 from curation.labels.searches import exams_with
 from jobs.claims import Claim
 from jobs.registry import Publish
+from jobs.results import JobResult
+from review.counts import CaseFlow
 from review.model_answers import model_answers
 from review.models import Case, Opinion, Study
 from review.sampling import Candidate, draw_pools
@@ -16,7 +16,8 @@ from training.heat_maps import shown_heat
 
 
 def draw_cases(claim: Claim, study_id: int) -> Publish:
-    study = Study.objects.filter(pk=study_id, job=claim.job, state=Study.State.DRAFT).first()
+    unchanged = Study.objects.filter(pk=study_id, job=claim.job, state=Study.State.DRAFT)
+    study = unchanged.first()
     if study is None:
         raise Refusal("The study has changed since this draw was asked for.")
     claim.progress("Drawing cases")
@@ -31,19 +32,19 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
     cases = [
         Case(study=study, exam_id=exam, pool=pools[exam], **images[exam]) for exam in sorted(pools)
     ]
-    reported = set(Report.objects.filter(exam__in=pools).values_list("exam", flat=True))
+    reports = Report.objects.filter(exam__in=pools, is_current=True)
+    reported = set(reports.values_list("exam", flat=True))
     counted = {case.exam_id for case in cases if case.pool != Case.Pool.PRACTICE}
     shares = {question: len(found & counted) / len(counted) for question, found in hits.items()}
-    by_model = (
-        model_answers(claim, study, study.run, cases, shares, study.is_aided) if study.run else {}
-    )
+    by_model = {}
+    if study.run:
+        by_model = model_answers(claim, study, study.run, cases, shares, study.is_aided)
 
     opinions = []
     for question, found in hits.items():
         model = by_model.get(question)
-        question.threshold, question.threshold_basis = (
-            (model.threshold, model.basis) if model else (None, "")
-        )
+        question.threshold = model.threshold if model else None
+        question.threshold_basis = model.basis if model else ""
         for row, case in enumerate(cases):
             opinion = Opinion(case=case, question=question)
             opinion.report = case.exam_id in found if case.exam_id in reported else None
@@ -57,22 +58,20 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
         claim.progress("Preparing images", number / len(images))
         for image in own.values():
             cache_for_viewer(image)
-    flow = {
-        "in_split": in_split.count(),
-        "with_frontal": len(candidates),
-        "found": len(set().union(*hits.values()) & {candidate.exam for candidate in candidates}),
-    }
+    flow = CaseFlow(
+        in_split=in_split.count(),
+        with_frontal=len(candidates),
+        found=len(set().union(*hits.values()) & {candidate.exam for candidate in candidates}),
+    )
 
-    def publish() -> dict[str, Any]:
-        if not Study.objects.filter(pk=study_id, job=claim.job, state=Study.State.DRAFT).update(
-            flow=flow
-        ):
+    def publish() -> JobResult:
+        if not unchanged.update(flow=flow.model_dump()):
             raise Refusal("The study changed while its cases were being drawn.")
         rely_on(study.dataset.imports.all(), f"study {study.pk}")
         study.cases.all().delete()
         Case.objects.bulk_create(cases)
         Opinion.objects.bulk_create(opinions)
         study.questions.bulk_update(hits, ["threshold", "threshold_basis"])
-        return {}
+        return JobResult()
 
     return publish

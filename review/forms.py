@@ -10,18 +10,18 @@ from common.uploads import on_disk
 from corpus.formats.tables import Table
 from curation.forms import PatternField
 from jobs.models import Job
+from review.file_analysis import AGREEMENT, require_small_table
 from review.models import Study
-from review.stats.grade_files import MAX_TABLE_BYTES
+from review.stats.mrmc import DELONG, JACKKNIFE
 from training.models import Run
 
 
 class TableField(forms.FileField):
     def validate(self, value: UploadedFile | None) -> None:
         super().validate(value)
-        if value and (value.size or 0) > MAX_TABLE_BYTES:
-            raise forms.ValidationError(
-                f"The file is over {MAX_TABLE_BYTES // 2**20} MiB, the limit."
-            )
+        if value:
+            with refusals_as_errors():
+                require_small_table(value)
 
 
 def finished_runs(dataset: Dataset) -> QuerySet[Run]:
@@ -49,8 +49,18 @@ class StudyForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = (
-            *("title", "instructions", "run", "design", "split", "positives", "randoms"),
-            *("practice", "repeats", "one_per_patient", "seed", "margin"),
+            "title",
+            "instructions",
+            "run",
+            "design",
+            "split",
+            "positives",
+            "randoms",
+            "practice",
+            "repeats",
+            "one_per_patient",
+            "seed",
+            "margin",
         )
         widgets = {"instructions": forms.Textarea({"rows": 2})}
         labels = {
@@ -65,16 +75,17 @@ class StudyForm(forms.ModelForm):
 
     def __init__(self, study: Study, data: Any, files: Any) -> None:
         runs = finished_runs(study.dataset)
-        asked = [question.finding_id for question in study.questions.all()] if study.pk else []
-        initial = {"findings": asked} if study.pk else {"run": runs.first()}
+        initial: dict[str, object]
+        if study.pk:
+            initial = {"findings": [question.finding_id for question in study.questions.all()]}
+        else:
+            initial = {"run": runs.first()}
         super().__init__(data, files, instance=study, initial=initial)
         fields: Any = self.fields
         live = study.dataset.findings.filter(merged_into=None, is_retired=False)
         fields["findings"].queryset = live.order_by("name")
-        fields["run"].queryset, fields["run"].empty_label = (
-            runs,
-            "None: compare readers and the report",
-        )
+        fields["run"].queryset = runs
+        fields["run"].empty_label = "None: compare readers and the report"
 
     def clean_case_list(self) -> None:
         if upload := self.cleaned_data["case_list"]:
@@ -92,6 +103,26 @@ class StudyForm(forms.ModelForm):
                 raise forms.ValidationError("The list is empty.")
         elif self.data.get("forget_list"):
             self.instance.listed = []
+
+    def differences_from(self, stored: Study) -> list[tuple[str, str]]:
+        """The label and the stored value of each field in which this valid form differs."""
+        differences = []
+        for name in self.Meta.fields:
+            value = getattr(stored, name)
+            if value != self.cleaned_data[name]:
+                differences.append((self[name].label, _in_words(value)))
+        findings = [question.finding for question in stored.questions.all()]
+        if set(findings) != set(self.cleaned_data["findings"]):
+            differences.append(("Findings", ", ".join(finding.name for finding in findings)))
+        if stored.listed != self.instance.listed:
+            differences.append(("Case list", f"{len(stored.listed)} exams"))
+        return differences
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value in (None, "") else str(value)
 
 
 class QuestionForm(forms.Form):
@@ -115,27 +146,29 @@ class AssignForm(forms.Form):
             memberships__dataset=study.dataset, memberships__role=Role.READER
         )
         field: Any = self.fields["user"]
-        field.queryset = (
-            readers.filter(is_simulated=False)
-            .exclude(assignments__study=study)
-            .order_by("username")
-        )
+        field.queryset = readers.filter(is_simulated=False).order_by("username")
+        # A form that comes back may name someone who has been assigned since, and is told so.
+        if not self.is_bound:
+            field.queryset = field.queryset.exclude(assignments__study=study)
 
 
 class ReferenceForm(forms.Form):
-    file = TableField(help_text="Columns: case (the exam id), finding, truth (1, 0 or empty).")
+    file = TableField(
+        help_text="Columns: case (the exam id), finding, truth (1 or 0). "
+        "Whatever it leaves out or empty stays as it is."
+    )
 
 
 class GradeFileForm(forms.Form):
     file = TableField()
     analysis = forms.ChoiceField(
         choices=[
-            ("agreement", "Agreement, from case, reader, finding, answer"),
+            (AGREEMENT, "Agreement, from case, reader, finding, answer"),
             (
-                "delong",
+                DELONG,
                 "MRMC with DeLong's covariance, from reader, treatment, case, truth, rating",
             ),
-            ("jackknife", "MRMC with the jackknife"),
+            (JACKKNIFE, "MRMC with the jackknife"),
         ]
     )
     model = forms.CharField(required=False, max_length=150, label="The reader that is a model")

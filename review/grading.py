@@ -1,30 +1,40 @@
 """A reader's answers. Readers know a case only by its position in their own order."""
 
 import uuid
-from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from accounts.audit import audit
 from common.refusal import Refusal
+from review.counts import progress_of
 from review.models import Assignment, Case, Grade, Opinion, Study
 
 LOWEST_PRESENT_RATING = 4
+KEY_IS_TAKEN = "That key belongs to another answer, so this one was not saved. Send a new key."
 
 
 class GivenAnswer(BaseModel):
     key: uuid.UUID
-    position: int = Field(ge=0)
+    position: int = Field(ge=0, le=2**31 - 1)
     question: int = Field(ge=0)  # its place among the study's questions
     aided: bool = False
     answer: Grade.Answer
     rating: int | None = Field(default=None, ge=1, le=6)
     comment: str = Field(default="", max_length=2000, pattern=r"^[^\x00]*$")
     seconds: float = Field(default=0, ge=0, le=86_400)
+    # The key of the answer that the reader's page held for this step, or None if it held none.
+    # With it, an answer that has waited offline cannot overrule one that was given meanwhile.
+    replaces: uuid.UUID | None = None
+
+
+class ModelOutput(TypedDict):
+    score: float | None
+    threshold: float | None
+    heat: list[list[list[float]]]  # views x height x width
 
 
 def newest(grades: Iterable[Grade]) -> list[Grade]:
@@ -52,45 +62,44 @@ def counted_grades(study: Study, repeats: bool = False) -> list[Grade]:
     return [g for g in final if g.case.pool != Case.Pool.PRACTICE and is_repeat(g) == repeats]
 
 
-def cases_done(assignment: Assignment) -> int:
-    last_step = assignment.grades.filter(aided=assignment.study.is_aided)
-    answered = last_step.order_by().values_list("position", "question").distinct()
-    positions = [position for position, _ in answered]
-    questions = assignment.study.questions.count()
-    return sum(count == questions for count in Counter(positions).values())
-
-
 @transaction.atomic
 def save_grade(assignment: Assignment, given: GivenAnswer) -> None:
     study, assignment = _locked(assignment)
-    # Before any refusal: an answer whose receipt got lost is saved, whatever has happened since.
-    if assignment.grades.filter(key=given.key).exists():
-        return
-    _require_reading(study, assignment, given.position)
     questions = list(study.questions.all())
     if given.question >= len(questions):
         raise Refusal("This study has no such question.")
-    revealed = assignment.reveals.filter(position=given.position).exists()
-    if given.aided != revealed:
-        raise Refusal(
-            "The unaided answer is locked, because the model's has been shown."
-            if revealed
-            else "An aided answer comes after the model's has been shown."
-        )
-    if given.rating is None:
-        if study.is_aided and given.answer != Grade.Answer.CANNOT_ASSESS:
-            raise Refusal("This study needs a rating from 1 to 6 with every answer.")
-    elif given.answer != ("present" if given.rating >= LOWEST_PRESENT_RATING else "absent"):
-        raise Refusal("Ratings 1 to 3 go with absent, and 4 to 6 with present.")
-    assignment.grades.create(
-        case_id=assignment.order[given.position],
-        question=questions[given.question],
-        **given.model_dump(exclude={"question"}),
+    same_step = assignment.grades.filter(
+        position=given.position, question=questions[given.question], aided=given.aided
     )
+    # Before any other refusal: an answer whose receipt got lost is saved, whatever happened since.
+    if earlier := Grade.objects.filter(key=given.key).first():
+        if same_step.contains(earlier) and _says_the_same(earlier, given):
+            return
+        raise Refusal(KEY_IS_TAKEN)
+    _require_reading(study, assignment, given.position)
+    _require_right_step(assignment, given)
+    _require_fitting_rating(study, given)
+
+    standing = same_step.last()
+    if standing and "replaces" in given.model_fields_set and given.replaces != standing.key:
+        if _says_the_same(standing, given):
+            return
+        raise Refusal(
+            "You have given this case another answer, in another window or on another computer, "
+            f"and that one stands: {standing.answer}. Go back to the case to change it."
+        )
+    try:
+        assignment.grades.create(
+            case_id=assignment.order[given.position],
+            question=questions[given.question],
+            **given.model_dump(exclude={"question", "replaces"}),
+        )
+    except IntegrityError:  # Another study, under a lock of its own, took the key just now.
+        raise Refusal(KEY_IS_TAKEN) from None
 
 
 @transaction.atomic
-def reveal_aid(assignment: Assignment, position: int) -> list[dict[str, Any]]:
+def reveal_aid(assignment: Assignment, position: int) -> list[ModelOutput]:
     """The model's output for each question. Asking for it locks the unaided answers."""
     study, assignment = _locked(assignment)
     _require_reading(study, assignment, position)
@@ -102,7 +111,7 @@ def reveal_aid(assignment: Assignment, position: int) -> list[dict[str, Any]]:
     assignment.reveals.get_or_create(position=position)
     opinions = Opinion.objects.filter(case=assignment.order[position]).select_related("question")
     return [
-        {"score": each.score, "threshold": each.question.threshold, "heat": each.heat}
+        ModelOutput(score=each.score, threshold=each.question.threshold, heat=each.heat)
         for each in opinions
     ]
 
@@ -113,7 +122,8 @@ def sign_off(assignment: Assignment) -> None:
     if assignment.signed_off_at:
         return
     _require_reading(study, assignment, 0)
-    if left := len(assignment.order) - cases_done(assignment):
+    progress = progress_of(assignment)
+    if left := progress.total - progress.done:
         raise Refusal(f"{left} of your cases still need an answer.")
     assignment.signed_off_at = timezone.now()
     assignment.save()
@@ -135,3 +145,27 @@ def _require_reading(study: Study, assignment: Assignment, position: int) -> Non
         raise Refusal("You have signed off, so your answers are final.")
     if position >= len(assignment.order):
         raise Refusal("This study has no such case.")
+
+
+def _says_the_same(grade: Grade, given: GivenAnswer) -> bool:
+    return (grade.answer, grade.rating, grade.comment) == (
+        given.answer,
+        given.rating,
+        given.comment,
+    )
+
+
+def _require_right_step(assignment: Assignment, given: GivenAnswer) -> None:
+    revealed = assignment.reveals.filter(position=given.position).exists()
+    if revealed and not given.aided:
+        raise Refusal("The unaided answer is locked, because the model's has been shown.")
+    if given.aided and not revealed:
+        raise Refusal("An aided answer comes after the model's has been shown.")
+
+
+def _require_fitting_rating(study: Study, given: GivenAnswer) -> None:
+    if given.rating is None:
+        if study.is_aided and given.answer != Grade.Answer.CANNOT_ASSESS:
+            raise Refusal("This study needs a rating from 1 to 6 with every answer.")
+    elif given.answer != ("present" if given.rating >= LOWEST_PRESENT_RATING else "absent"):
+        raise Refusal("Ratings 1 to 3 go with absent, and 4 to 6 with present.")

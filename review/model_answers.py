@@ -63,12 +63,14 @@ def model_answers(
     predictions = score_images(
         run, [_images(case) for case in (*cases, *extra)], claim.progress, heat
     )
-    stored, opinions = StoredScores(run), {}
+    stored = StoredScores(run)
+    answers = {}
     for question, share in shares.items():
         column = run.finding_keys.index(question.finding.key)
         scores = predictions.probabilities[:, column]
         if question.chosen_threshold is not None and run == study.run:
-            threshold, basis = question.chosen_threshold, "set by hand before opening"
+            threshold = question.chosen_threshold
+            basis = "set by hand before opening"
         elif any(graded[question].values()):
             rows = [len(cases) + extra.index(case) for case in graded[question]]
             present = np.array(list(graded[question].values()))
@@ -79,8 +81,8 @@ def model_answers(
         else:
             threshold, basis = _threshold_from_labels(stored, column, share)
         maps = None if predictions.heat is None else predictions.heat[: len(cases), column]
-        opinions[question] = ModelAnswers(scores[: len(cases)], maps, threshold, basis)
-    return opinions
+        answers[question] = ModelAnswers(scores[: len(cases)], maps, threshold, basis)
+    return answers
 
 
 def _images(case: Case) -> dict[str, Image]:
@@ -120,6 +122,6 @@ def _threshold_from_labels(stored: StoredScores, column: int, share: float) -> t
 
 
 def _too_few(positives: int) -> str:
-    return (
-        f"; too few to rely on, with {positives} positive" if positives < ENOUGH_POSITIVES else ""
-    )
+    if positives >= ENOUGH_POSITIVES:
+        return ""
+    return f"; too few to rely on, with {positives} positive"

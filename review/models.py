@@ -57,14 +57,14 @@ class Study(models.Model):
 
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     informed = models.ManyToManyField(User, related_name="+")  # who has drawn or seen the pools
-    job = models.ForeignKey(
-        Job, models.PROTECT, null=True, related_name="+"
-    )  # its last draw or analysis
+    # Its last draw or analysis.
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     opened_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
+    # "readers" as soon as any of its reference answers came from them.
     reference = models.CharField(max_length=10, choices=Reference, blank=True)
     post_hoc_runs = models.ManyToManyField(Run, related_name="+")
-    results = models.JSONField(default=list)  # one entry per question
+    results = models.JSONField(default=list)  # a `QuestionResult` for each question
 
     class Meta:
         ordering = ("-pk",)
@@ -75,6 +75,15 @@ class Study(models.Model):
     @property
     def is_aided(self) -> bool:
         return self.design == self.Design.SEQUENTIAL
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether its cases or results follow from how it stands now."""
+        return self.job is not None and self.job.state == Job.State.DONE
+
+    @property
+    def counted_cases(self) -> models.QuerySet["Case"]:
+        return self.cases.exclude(pool=Case.Pool.PRACTICE)
 
     @property
     def has_simulated_readers(self) -> bool:
@@ -123,9 +132,23 @@ class Opinion(models.Model):
     score = models.FloatField(null=True)
     heat = models.JSONField(default=list)  # views x height x width, for the aided design
     reference = models.BooleanField(null=True)
+    reference_source = models.CharField(max_length=10, choices=Study.Reference, blank=True)
 
     class Meta:
         ordering = ("case", "question")
+
+
+class ReplacedReference(models.Model):
+    """A reference answer that a later upload or adjudication replaced."""
+
+    opinion = models.ForeignKey(Opinion, models.CASCADE, related_name="replaced_references")
+    truth = models.BooleanField()
+    source = models.CharField(max_length=10, choices=Study.Reference)
+    replaced_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    replaced_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ("pk",)
 
 
 class Assignment(models.Model):

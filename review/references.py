@@ -1,76 +1,149 @@
-"""A closed study's reference standard: uploaded, or adjudicated from the readers' answers."""
+"""A closed study's reference standard: uploaded, or adjudicated from the readers' answers.
+
+Each upload or adjudication adds to what is there. What it replaces is kept.
+"""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts.audit import audit
 from accounts.models import User
 from common.refusal import Refusal
+from common.stale_forms import require_unchanged, version_of
+from review.blinding import require_results
 from review.grading import counted_grades
-from review.models import Case, Grade, Opinion, Study
+from review.models import Grade, Opinion, ReplacedReference, Study
 from review.stats.grade_files import complete_rows, read_answer
 from review.studies import analyse_again, locked
 
-
-def counted_opinions(study: Study) -> list[Opinion]:
-    opinions = Opinion.objects.filter(case__study=study).exclude(case__pool=Case.Pool.PRACTICE)
-    return list(opinions.select_related("case__exam", "question").defer("heat"))
+Truths = Mapping[int, bool | None]  # by the id of an `Opinion`; None withdraws its reference
 
 
-def upload_reference(study: Study, by: User, path: Path) -> None:
-    opinions = {
-        (o.case.exam.source_id, o.question.name.casefold()): o for o in counted_opinions(study)
+class Change(NamedTuple):
+    opinion: Opinion
+    was: bool | None
+    now: bool | None
+
+
+class Changes(NamedTuple):
+    added: list[Change]
+    replaced: list[Change]
+
+
+class ReadersAnswers(NamedTuple):
+    opinion: Opinion
+    grades: list[Grade]  # unaided
+    unanimous: bool | None  # their answer, or None for a dispute
+
+
+def upload_reference(study: Study, by: User, path: Path) -> Changes:
+    return set_reference(study, by, truths_in_file(study, by, path), Study.Reference.UPLOADED)
+
+
+def adjudicate(study: Study, by: User, settled: Mapping[int, bool]) -> Changes:
+    truths = truths_from_readers(study, by, settled)
+    return set_reference(study, by, truths, Study.Reference.READERS)
+
+
+def truths_in_file(study: Study, by: User, path: Path) -> Truths:
+    """An empty truth says nothing, and "cannot assess" withdraws the one that is there."""
+    require_results(by, study)
+    opinion_ids = {
+        (opinion.case.exam.source_id, opinion.question.name.casefold()): opinion.pk
+        for opinion in _counted_opinions(study)
     }
-    truths: dict[int, bool] = {}
+    truths: dict[int, bool | None] = {}
     for where, cells in complete_rows(path, ["case", "finding"], ["truth"]):
-        opinion = opinions.get((cells["case"], cells["finding"].casefold()))
-        if opinion is None:
+        pk = opinion_ids.get((cells["case"], cells["finding"].casefold()))
+        if pk is None:
             raise Refusal(
                 f"{where}: this study has no such case and finding. A case is an exam id."
             )
-        truth = read_answer(where, cells["truth"])
-        if not math.isnan(truth) and truths.setdefault(opinion.pk, bool(truth)) != truth:
+        answer = read_answer(where, cells["truth"])
+        if math.isnan(answer) and cells["truth"].casefold() != Grade.Answer.CANNOT_ASSESS:
+            continue
+        truth = None if math.isnan(answer) else bool(answer)
+        if truths.setdefault(pk, truth) != truth:
             raise Refusal(f"{where}: an earlier row gives this case another truth.")
-    _store(study, by, truths, Study.Reference.UPLOADED)
+    if not truths:
+        raise Refusal(f"Every truth in {path.name} is empty.")
+    return truths
 
 
-def readers_answers(study: Study) -> list[tuple[Opinion, list[Grade], bool | None]]:
-    """Each case and question with its unaided grades, and their answer if it is unanimous."""
-    grades = defaultdict(list)
-    for grade in counted_grades(study):
-        if not grade.aided:
-            grades[grade.case_id, grade.question_id].append(grade)
-    rows = []
-    for opinion in counted_opinions(study):
-        own = grades[opinion.case_id, opinion.question_id]
-        answers = {grade.answer for grade in own}
-        unanimous = len(own) > 1 and len(answers) == 1 and Grade.Answer.CANNOT_ASSESS not in answers
-        rows.append((opinion, own, Grade.Answer.PRESENT in answers if unanimous else None))
-    return rows
+def truths_from_readers(study: Study, by: User, settled: Mapping[int, bool]) -> Truths:
+    """Unanimous answers stand, and `settled` decides disputes."""
+    require_results(by, study)
+    truths = {}
+    for opinion, _, unanimous in _readers_answers(study):
+        if unanimous is not None:
+            truths[opinion.pk] = unanimous
+        elif opinion.pk in settled:
+            truths[opinion.pk] = settled[opinion.pk]
+    return truths
 
 
-def adjudicate(study: Study, by: User, settled: Mapping[int, bool]) -> None:
-    """Unanimous answers stand, and `settled` decides others, by the id of their opinion."""
-    truths = {
-        opinion.pk: settled[opinion.pk] if unanimous is None else unanimous
-        for opinion, _, unanimous in readers_answers(study)
-        if unanimous is not None or opinion.pk in settled
-    }
-    _store(study, by, truths, Study.Reference.READERS)
+def disputes(study: Study, by: User) -> list[ReadersAnswers]:
+    require_results(by, study)
+    return [answers for answers in _readers_answers(study) if answers.unanimous is None]
+
+
+def changes_by(study: Study, by: User, truths: Truths) -> Changes:
+    """What `set_reference` would do."""
+    require_results(by, study)
+    changes = Changes(added=[], replaced=[])
+    for opinion in _counted_opinions(study):
+        change = Change(opinion, opinion.reference, truths.get(opinion.pk, opinion.reference))
+        if change.was == change.now:
+            continue
+        if change.was is None:
+            changes.added.append(change)
+        else:
+            changes.replaced.append(change)
+    return changes
 
 
 @transaction.atomic
-def _store(study: Study, by: User, truths: dict[int, bool], source: str) -> None:
+def set_reference(
+    study: Study, by: User, truths: Truths, source: str, seen: str | None = None
+) -> Changes:
     study = locked(study, Study.State.CLOSED)
-    opinions = counted_opinions(study)
-    for opinion in opinions:
-        opinion.reference = truths.get(opinion.pk)
-    Opinion.objects.bulk_update(opinions, ["reference"], batch_size=500)
-    study.reference = source
+    changes = changes_by(study, by, truths)
+    require_unchanged(seen, reference_version(study), "The reference standard")
+    now = timezone.now()
+    ReplacedReference.objects.bulk_create(
+        ReplacedReference(
+            opinion=change.opinion,
+            truth=bool(change.was),
+            source=change.opinion.reference_source,
+            replaced_by=by,
+            replaced_at=now,
+        )
+        for change in changes.replaced
+    )
+    opinions = []
+    for opinion in _counted_opinions(study):
+        if opinion.pk not in truths:
+            continue
+        truth = truths[opinion.pk]
+        # An upload that confirms the readers takes over as the source, but not the other way.
+        if truth != opinion.reference or source == Study.Reference.UPLOADED:
+            opinion.reference = truth
+            opinion.reference_source = "" if truth is None else source
+            opinions.append(opinion)
+    Opinion.objects.bulk_update(opinions, ["reference", "reference_source"], batch_size=500)
+
+    sources = reference_sources(study)
+    if Study.Reference.READERS in sources:
+        study.reference = Study.Reference.READERS
+    else:
+        study.reference = Study.Reference.UPLOADED if sources else ""
     study.save()
     audit(
         by,
@@ -79,5 +152,45 @@ def _store(study: Study, by: User, truths: dict[int, bool], source: str) -> None
         study=study.pk,
         source=source,
         truths=list(truths.items()),
+        replaced=len(changes.replaced),
     )
     analyse_again(study, by)
+    return changes
+
+
+def reference_version(study: Study) -> str:
+    return version_of(list(_counted_opinions(study).values_list("pk", "reference")))
+
+
+def reference_sources(study: Study) -> dict[str, int]:
+    """How many reference answers came from each source."""
+    known = _counted_opinions(study).exclude(reference=None)
+    return dict(Counter(known.values_list("reference_source", flat=True)))
+
+
+def replaced_references(study: Study, by: User) -> QuerySet[ReplacedReference]:
+    require_results(by, study)
+    replaced = ReplacedReference.objects.filter(opinion__case__study=study)
+    related = replaced.select_related("opinion__case__exam", "opinion__question", "replaced_by")
+    return related.defer("opinion__heat")
+
+
+def _counted_opinions(study: Study) -> QuerySet[Opinion]:
+    opinions = Opinion.objects.filter(case__in=study.counted_cases)
+    return opinions.select_related("case__exam", "question").defer("heat")
+
+
+def _readers_answers(study: Study) -> list[ReadersAnswers]:
+    grades = defaultdict(list)
+    for grade in counted_grades(study):
+        if not grade.aided:
+            grades[grade.case_id, grade.question_id].append(grade)
+    rows = []
+    for opinion in _counted_opinions(study):
+        own = grades[opinion.case_id, opinion.question_id]
+        answers = {grade.answer for grade in own}
+        unanimous = None
+        if len(own) > 1 and answers in ({Grade.Answer.PRESENT}, {Grade.Answer.ABSENT}):
+            unanimous = Grade.Answer.PRESENT in answers
+        rows.append(ReadersAnswers(opinion, own, unanimous))
+    return rows

@@ -1,7 +1,7 @@
 """Drawing an evaluation set, and each reader's order of it."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from common.refusal import Refusal
@@ -34,11 +34,7 @@ def draw_pools(
                 wanted -= 1
 
     if study.listed:
-        take(
-            len(study.listed),
-            Case.Pool.LISTED,
-            _listed(study, {c.source_id: c for c in candidates}),
-        )
+        take(len(study.listed), Case.Pool.LISTED, _listed(study, candidates))
         if len(pools) < len(study.listed):
             raise Refusal(
                 "The list has several exams of one patient. Allow that, or shorten the list."
@@ -56,7 +52,8 @@ def draw_pools(
     return pools
 
 
-def _listed(study: Study, by_source_id: Mapping[str, Candidate]) -> list[Candidate]:
+def _listed(study: Study, candidates: Sequence[Candidate]) -> list[Candidate]:
+    by_source_id = {candidate.source_id: candidate for candidate in candidates}
     if unknown := [source_id for source_id in study.listed if source_id not in by_source_id]:
         raise Refusal(
             f"{len(unknown)} listed exams are not in the {study.split} split, or have no frontal "

@@ -1,172 +1,186 @@
-"""Results and grades as rows, for pages and CSV files."""
+"""Results as rows, for pages and CSV files."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from django.http import StreamingHttpResponse
+from accounts.models import Dataset, User
+from review.blinding import require_results, studies_with_results
+from review.models import Study
+from review.results import QuestionResult
+from review.stats.agreement import Agreement, FindingAgreement
+from review.stats.mrmc import Mrmc
 
-from accounts.audit import audit
-from accounts.models import User
-from common.spreadsheets import csv_download
-from review.blinding import disclose
-from review.grading import is_repeat, newest, study_grades
-from review.models import Case, Opinion, Study
-
-Result = dict[str, Any]
-RATES = [
-    "model_aar",
-    "constant_aar",
-    "delta",
-    "ci_low",
-    "ci_high",
-    "verdict",
-    "threshold",
-    "threshold_basis",
-]
-COLUMNS = {
-    "agreement": [
-        *[
-            "cases",
-            "positive",
-            "other",
-            "cannot_assess",
-            "missing",
-            "report_aar",
-            "readers_aar",
-            *RATES,
-        ],
-        *["fleiss_kappa", "gwet_ac1", "positive_agreement", "negative_agreement"],
-    ],
-    "readers": ["reader", "aar"],
-    "pairs": ["first", "second", "cases", "agreement", "cohen_kappa"],
-    "repeats": ["reader", "cases", "agreement", "cohen_kappa"],
-    "accuracy": ["reader", "sensitivity", "sensitivity_cases", "specificity", "specificity_cases"],
-    "post_hoc": ["run", "cases", *RATES],
-    "mrmc": ["treatment", "auc", "cases", "difference", "se", "ci_low", "ci_high", "f", "df", "p"],
-    "aid": [
-        *["answers", "changed", "better", "worse", "aided_auc", "unaided_auc"],
-        *["difference", "se", "ci_low", "ci_high", "f", "df", "p"],
-    ],
-}
+Cells = list[object]
+Rows = Iterator[Cells]
 
 
-def table_rows(results: Sequence[Result], table: str) -> Iterator[list[object]]:
-    yield ["study", "finding", *COLUMNS[table]]
-    for result in results:
-        for entry in _entries(result, table):
-            yield [
-                result.get("study", ""),
-                result["finding"],
-                *(entry.get(name) for name in COLUMNS[table]),
-            ]
+@dataclass(frozen=True)
+class Entry:
+    """One finding's result, with the study that it is from unless it is from a file."""
+
+    result: FindingAgreement
+    study: Study | None = None
+    study_label: str = ""
 
 
-def _entries(result: Result, table: str) -> list[Result]:
-    if table == "agreement":
-        return [result]
-    if table == "readers":
-        return [{"reader": name, "aar": rate} for name, rate in result.get("reader_aar", [])]
-    if table == "mrmc" and (mrmc := result.get("mrmc")):
-        aucs = zip(mrmc["treatments"], mrmc["auc"], strict=True)
-        return [mrmc | {"treatment": name, "auc": auc} for name, auc in aucs]
-    if table == "aid" and "aid" in result:
-        mrmc = result["aid"].get("mrmc", {})
-        return [
-            result["aid"]
-            | mrmc
-            | dict(zip(["aided_auc", "unaided_auc"], mrmc.get("auc", []), strict=False))
-        ]
-    return result.get(table, [])
+class Table(NamedTuple):
+    columns: str
+    rows_of: Callable[[FindingAgreement], Rows]
 
 
-def results_of(studies: Sequence[Study]) -> list[Result]:
-    marks = {study: " (simulated readers)" * study.has_simulated_readers for study in studies}
-    return [
-        {**result, "study": study.title + marks[study], "study_id": study.pk, "split": study.split}
-        for study in studies
-        for result in study.results
-    ]
+def results_of(study: Study, by: User) -> list[QuestionResult]:
+    require_results(by, study)
+    return [QuestionResult.model_validate(stored) for stored in study.results]
 
 
-def tables_context(results: Sequence[Result]) -> dict[str, Any]:
-    """With TextRay's Table 4: a column per reader, blank where they were not assigned."""
-    readers = sorted({name for result in results for name, _ in result["reader_aar"]})
-    by_reader = [
-        (result, [dict(result["reader_aar"]).get(name, "") for name in readers])
-        for result in results
-    ]
-    filled = {table for table in COLUMNS if any(_entries(result, table) for result in results)}
+def study_entries(study: Study, by: User) -> list[Entry]:
+    label = study.title
+    if study.has_simulated_readers:
+        label += " (simulated readers)"
+    if not study.is_up_to_date:
+        label += " (out of date)"
+    return [Entry(result, study, label) for result in results_of(study, by)]
+
+
+def dataset_entries(dataset: Dataset, by: User) -> list[Entry]:
+    studies = studies_with_results(by, dataset)
+    return [entry for study in studies for entry in study_entries(study, by)]
+
+
+def tables_context(entries: Sequence[Entry]) -> dict[str, object]:
+    """For tables.html. TextRay's Table 4 has a column per reader, blank where they did not read."""
+    readers = sorted({name for entry in entries for name, _ in entry.result.reader_aar})
+    by_reader = []
+    for entry in entries:
+        rates = dict(entry.result.reader_aar)
+        by_reader.append((entry, [rates.get(name, "") for name in readers]))
     return {
-        "results": results,
+        "entries": entries,
         "readers": readers,
         "by_reader": by_reader,
-        "tables": filled,
-        "has_intervals": any(result["ci_low"] is not None for result in results),
+        "tables": {
+            name
+            for name, table in TABLES.items()
+            if any(next(table.rows_of(entry.result), None) for entry in entries)
+        },
+        "has_intervals": any(entry.result.ci_low is not None for entry in entries),
     }
 
 
-def grade_rows(study: Study) -> Iterator[list[object]]:
-    """Every answer ever given. `counts` marks the final ones that the statistics use."""
+def table_rows(entries: Sequence[Entry], name: str) -> Rows:
+    yield ["study", "finding", *TABLES[name].columns.split()]
+    for entry in entries:
+        for cells in TABLES[name].rows_of(entry.result):
+            yield [entry.study_label, entry.result.finding, *cells]
+
+
+def file_mrmc_rows(mrmc: Mrmc) -> Rows:
+    yield from table_rows([], "mrmc")
+    for cells in _treatment_rows(mrmc):
+        yield ["", "", *cells]
+
+
+def _against_readers(row: Agreement) -> Cells:
+    return [row.model_aar, row.constant_aar, row.delta, row.ci_low, row.ci_high, row.verdict]
+
+
+def _mrmc_test(mrmc: Mrmc) -> Cells:
+    return [mrmc.difference, mrmc.se, mrmc.ci_low, mrmc.ci_high, mrmc.f, mrmc.df, mrmc.p]
+
+
+def _treatment_rows(mrmc: Mrmc) -> Rows:
+    for treatment, auc in zip(mrmc.treatments, mrmc.auc, strict=True):
+        yield [treatment, auc, mrmc.cases, *_mrmc_test(mrmc), mrmc.covariance]
+
+
+def _agreement_rows(result: FindingAgreement) -> Rows:
+    counts: Cells = [None, None, None, result.unanswered]
+    threshold: Cells = [None, None]
+    if isinstance(result, QuestionResult):
+        counts = [result.positive, result.other, result.cannot_assess, result.missing]
+        threshold = [result.threshold, result.threshold_basis]
     yield [
-        *[
-            "case",
-            "pool",
-            "reader",
-            "finding",
-            "step",
-            "answer",
-            "rating",
-            "comment",
-            "seconds",
-            "given_at",
-        ],
-        *[
-            "position",
-            "is_repeat",
-            "is_final",
-            "counts",
-            "report",
-            "model_score",
-            "threshold",
-            "reference",
-        ],
+        result.cases,
+        *counts,
+        result.report_aar,
+        result.readers_aar,
+        *_against_readers(result),
+        *threshold,
+        result.fleiss_kappa,
+        result.gwet_ac1,
+        result.positive_agreement,
+        result.negative_agreement,
+        result.cases_left_out,
+        " ".join(result.warnings),
     ]
-    grades = study_grades(study)
-    final = {grade.pk for grade in newest(grades)}
-    stored = Opinion.objects.filter(case__study=study).select_related("question").defer("heat")
-    opinions = {(opinion.case_id, opinion.question_id): opinion for opinion in stored}
-    for grade in grades:
-        opinion, repeat = opinions[grade.case_id, grade.question_id], is_repeat(grade)
-        counts = grade.pk in final and not repeat and grade.case.pool != Case.Pool.PRACTICE
-        yield [
-            *[
-                grade.case.exam.source_id,
-                grade.case.pool,
-                str(grade.assignment.user),
-                opinion.question.name,
-            ],
-            *["aided" if grade.aided else "unaided", grade.answer, grade.rating, grade.comment],
-            *[
-                round(grade.seconds, 1),
-                grade.created_at.isoformat(timespec="seconds"),
-                grade.position + 1,
-            ],
-            *[
-                int(repeat),
-                int(grade.pk in final),
-                int(counts),
-                _digit(opinion.report),
-                opinion.score,
-            ],
-            *[opinion.question.threshold, _digit(opinion.reference)],
-        ]
 
 
-def _digit(value: bool | None) -> int | None:
-    return None if value is None else int(value)
+def _reader_rows(result: FindingAgreement) -> Rows:
+    for name, rate in result.reader_aar:
+        yield [name, rate]
 
 
-def grades_download(study: Study, by: User) -> StreamingHttpResponse:
-    disclose(by, study)
-    audit(by, study.dataset, "grades exported", study=study.pk)
-    return csv_download(f"study-{study.pk}-grades.csv", grade_rows(study))
+def _pair_rows(result: FindingAgreement) -> Rows:
+    for pair in result.pairs:
+        yield [pair.first, pair.second, pair.cases, pair.agreement, pair.cohen_kappa]
+
+
+def _repeat_rows(result: FindingAgreement) -> Rows:
+    if isinstance(result, QuestionResult):
+        for row in result.repeats:
+            yield [row.reader, row.cases, row.agreement, row.cohen_kappa]
+
+
+def _accuracy_rows(result: FindingAgreement) -> Rows:
+    if isinstance(result, QuestionResult):
+        for row in result.accuracy or []:
+            yield [
+                row.reader,
+                row.sensitivity,
+                row.sensitivity_cases,
+                row.specificity,
+                row.specificity_cases,
+            ]
+
+
+def _post_hoc_rows(result: FindingAgreement) -> Rows:
+    if isinstance(result, QuestionResult):
+        for row in result.post_hoc:
+            threshold = [row.threshold, row.threshold_basis]
+            yield [row.run, row.cases, *_against_readers(row), *threshold, row.readers_aar]
+
+
+def _mrmc_rows(result: FindingAgreement) -> Rows:
+    if isinstance(result, QuestionResult) and result.aid and result.aid.mrmc:
+        yield from _treatment_rows(result.aid.mrmc)
+
+
+def _aid_rows(result: FindingAgreement) -> Rows:
+    if isinstance(result, QuestionResult) and (aid := result.aid):
+        changes = [aid.answers, aid.changed, aid.better, aid.worse]
+        if aid.mrmc:
+            yield [*changes, *aid.mrmc.auc, *_mrmc_test(aid.mrmc)]
+        else:
+            yield [*changes, *[None] * len(AID_TEST.split())]
+
+
+AGAINST_READERS = "model_aar constant_aar delta ci_low ci_high verdict threshold threshold_basis"
+MRMC_TEST = "difference se ci_low ci_high f df p"
+AID_TEST = f"aided_auc unaided_auc {MRMC_TEST}"
+TABLES = {
+    "agreement": Table(
+        f"cases positive other cannot_assess missing report_aar readers_aar {AGAINST_READERS} "
+        "fleiss_kappa gwet_ac1 positive_agreement negative_agreement cases_left_out warnings",
+        _agreement_rows,
+    ),
+    "readers": Table("reader aar", _reader_rows),
+    "pairs": Table("first second cases agreement cohen_kappa", _pair_rows),
+    "repeats": Table("reader cases agreement cohen_kappa", _repeat_rows),
+    "accuracy": Table(
+        "reader sensitivity sensitivity_cases specificity specificity_cases", _accuracy_rows
+    ),
+    "post_hoc": Table(f"run cases {AGAINST_READERS} readers_aar", _post_hoc_rows),
+    "mrmc": Table(f"treatment auc cases {MRMC_TEST} covariance", _mrmc_rows),
+    "aid": Table(f"answers changed better worse {AID_TEST}", _aid_rows),
+}

@@ -1,6 +1,6 @@
 """What a reader is given. Nothing here names an exam, a file, a pool or another reader."""
 
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
@@ -11,27 +11,58 @@ from review.grading import newest
 from review.models import Assignment, Case, Study
 
 
+class Wording(TypedDict):
+    name: str
+    definition: str
+
+
+class OwnAnswer(TypedDict):
+    key: str
+    position: int
+    question: int
+    aided: bool
+    answer: str
+    rating: int | None
+    comment: str
+
+
+class Worklist(TypedDict):
+    cases: int
+    practice: int
+    aided: bool
+    questions: list[Wording]
+    revealed: list[int]
+    answers: list[OwnAnswer]
+
+
 def assignments_of(user: User, dataset: Dataset) -> QuerySet[Assignment]:
     own = user.assignments.filter(study__dataset=dataset).select_related("study")
     return own.exclude(study__state=Study.State.DRAFT)
 
 
-def worklist(assignment: Assignment) -> dict[str, Any]:
+def worklist(assignment: Assignment) -> Worklist:
     study = assignment.study
     questions = list(study.questions.all())
     numbers = {question.pk: number for number, question in enumerate(questions)}
-    kept = ("position", "aided", "answer", "rating", "comment")
-    return {
-        "cases": len(assignment.order),
-        "practice": study.cases.filter(pool=Case.Pool.PRACTICE).count(),
-        "aided": study.is_aided,
-        "questions": [{"name": each.name, "definition": each.definition} for each in questions],
-        "revealed": list(assignment.reveals.values_list("position", flat=True)),
-        "answers": [
-            {name: getattr(grade, name) for name in kept} | {"question": numbers[grade.question_id]}
+    return Worklist(
+        cases=len(assignment.order),
+        practice=study.cases.filter(pool=Case.Pool.PRACTICE).count(),
+        aided=study.is_aided,
+        questions=[Wording(name=each.name, definition=each.definition) for each in questions],
+        revealed=list(assignment.reveals.values_list("position", flat=True)),
+        answers=[
+            OwnAnswer(
+                key=str(grade.key),
+                position=grade.position,
+                question=numbers[grade.question_id],
+                aided=grade.aided,
+                answer=grade.answer,
+                rating=grade.rating,
+                comment=grade.comment,
+            )
             for grade in newest(assignment.grades.all())
         ],
-    }
+    )
 
 
 def case_image(assignment: Assignment, position: int, view: str, form: str) -> HttpResponse:

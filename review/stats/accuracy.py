@@ -1,37 +1,65 @@
 """Readers and the model against a reference standard. NaN is missing, as in `agreement`."""
 
-from typing import Any
-
 import numpy as np
+from pydantic import BaseModel
 
 from common.proportions import Proportion
 from review.stats.agreement import Answers
 
 
-def accuracy_row(answers: Answers, truth: Answers) -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    for name, value in (("sensitivity", 1), ("specificity", 0)):
-        own = answers[(truth == value) & ~np.isnan(answers)]
-        rate = Proportion(int((own == value).sum()), len(own))
-        row |= {name: rate.share, f"{name}_interval": rate.interval, f"{name}_cases": rate.whole}
-    return row
+class Accuracy(BaseModel):
+    reader: str
+    sensitivity: float | None
+    sensitivity_interval: tuple[float, float] | None
+    sensitivity_cases: int
+    specificity: float | None
+    specificity_interval: tuple[float, float] | None
+    specificity_cases: int
 
 
-def aid_changes(unaided: Answers, aided: Answers, truth: Answers) -> dict[str, int]:
+class AidChanges(BaseModel):
     """Over cases x readers, among the answers that were present or absent both times."""
+
+    answers: int
+    changed: int
+    better: int
+    worse: int
+
+
+def accuracy_of(reader: str, answers: Answers, truth: Answers) -> Accuracy:
+    def right_among(value: int) -> Proportion:
+        given = answers[(truth == value) & ~np.isnan(answers)]
+        return Proportion(int((given == value).sum()), len(given))
+
+    positives = right_among(1)
+    negatives = right_among(0)
+    return Accuracy(
+        reader=reader,
+        sensitivity=positives.share,
+        sensitivity_interval=positives.interval,
+        sensitivity_cases=positives.whole,
+        specificity=negatives.share,
+        specificity_interval=negatives.interval,
+        specificity_cases=negatives.whole,
+    )
+
+
+def aid_changes(unaided: Answers, aided: Answers, truth: Answers) -> AidChanges:
     both = ~np.isnan(unaided) & ~np.isnan(aided)
     changed = both & (unaided != aided)
-    return {
-        "answers": int(both.sum()),
-        "changed": int(changed.sum()),
-        "better": int((changed & (aided == truth[:, None])).sum()),
-        "worse": int((changed & (unaided == truth[:, None])).sum()),
-    }
+    return AidChanges(
+        answers=int(both.sum()),
+        changed=int(changed.sum()),
+        better=int((changed & (aided == truth[:, None])).sum()),
+        worse=int((changed & (unaided == truth[:, None])).sum()),
+    )
 
 
-def roc_points(scores: Answers, truth: Answers) -> list[list[float]]:
-    cuts = np.append(np.inf, np.unique(scores)[::-1])
-    return [
-        (1 - np.searchsorted(own := np.sort(scores[truth == value]), cuts) / len(own)).tolist()
-        for value in (0, 1)
-    ]
+def roc_points(scores: Answers, truth: Answers) -> tuple[list[float], list[float]]:
+    """The false and the true positive rates, from the highest threshold down."""
+    thresholds = np.append(np.inf, np.unique(scores)[::-1])
+
+    def called_positive(among: Answers) -> list[float]:
+        return (1 - np.searchsorted(np.sort(among), thresholds) / len(among)).tolist()
+
+    return called_positive(scores[truth == 0]), called_positive(scores[truth == 1])

@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from common.refusal import Refusal
 from corpus.formats.tables import Table
-from review.stats.agreement import describe_finding
-from review.stats.mrmc import analyse_mrmc
+from review.stats.agreement import FindingAgreement, describe_finding
+from review.stats.mrmc import Mrmc, analyse_mrmc
 
 YES = {"1", "yes", "y", "true", "present", "positive"}
 NO = {"0", "no", "n", "false", "absent", "negative"}
@@ -19,6 +19,8 @@ NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "cannot assess"}
 MAX_TABLE_BYTES = 20 * 2**20  # for an upload
 MAX_READERS = 200
 MAX_CELLS = 20_000_000
+
+Place = TypeVar("Place")
 
 
 class Names:
@@ -51,15 +53,20 @@ def complete_rows(
     empty = True
     for row in table:
         missing = [field for field in naming if not row.cells[field]]
-        if row.problem or missing:
-            raise Refusal(f"{table.where(row)}: {row.problem or f'the {missing[0]} is empty'}.")
+        if row.problem:
+            raise Refusal(f"{table.where(row)}: {row.problem}.")
+        if missing:
+            raise Refusal(f"{table.where(row)}: the {missing[0]} is empty.")
         empty = False
         yield table.where(row), row.cells
     if empty:
         raise Refusal(f"{path.name} has a header and no rows.")
 
 
-def agreement_of_file(path: Path, model: str = "", report: str = "") -> dict[str, dict[str, Any]]:
+def agreement_of_file(path: Path, model: str = "", report: str = "") -> list[FindingAgreement]:
+    """In the order of the findings' names."""
+    if model and model.casefold() == report.casefold():
+        raise Refusal(f"{model!r} cannot be both the model and the report.")
     cases, people, findings = Names(), Names(), Names()
     answers: dict[int, dict[tuple[int, int], float]] = {}
     for where, cells in complete_rows(path, ["case", "reader", "finding"], ["answer"]):
@@ -77,7 +84,7 @@ def agreement_of_file(path: Path, model: str = "", report: str = "") -> dict[str
             f"Agreement needs from 2 to {MAX_READERS} readers, beside the model and the report."
         )
 
-    results = {}
+    results = []
     for finding, own in answers.items():
         rows, columns = np.array(list(own)).T
         distinct, rows = np.unique(rows, return_inverse=True)
@@ -86,20 +93,23 @@ def agreement_of_file(path: Path, model: str = "", report: str = "") -> dict[str
         readers = sorted(set(columns.tolist()) - set(special), key=people.written.__getitem__)
         model_answers, report_answers = (None if n is None else matrix[:, n] for n in special)
         names = [people.written[reader] for reader in readers]
-        results[findings.written[finding]] = describe_finding(
-            names, matrix[:, readers], model_answers, report_answers
+        results.append(
+            describe_finding(
+                findings.written[finding], names, matrix[:, readers], model_answers, report_answers
+            )
         )
-    return dict(sorted(results.items()))
+    return sorted(results, key=lambda result: result.finding)
 
 
-def mrmc_of_file(path: Path, covariance: str) -> dict[str, Any]:
-    """A case counts if every reader rated it under every treatment."""
+def mrmc_of_file(path: Path, covariance: str) -> Mrmc:
+    """With the treatments in the order of their names."""
     treatments, readers, cases = Names(), Names(), Names()
     ratings: dict[tuple[int, int, int], float] = {}
     truths: dict[int, float] = {}
     for where, cells in complete_rows(path, ["reader", "treatment", "case", "truth"], ["rating"]):
-        case, truth = cases.number(cells["case"]), read_answer(where, cells["truth"])
-        if truths.setdefault(case, truth) != truth:
+        case = cases.number(cells["case"])
+        truth = read_answer(where, cells["truth"])
+        if math.isnan(truth) or truths.setdefault(case, truth) != truth:
             raise Refusal(f"{where}: each case needs one truth, 1 or 0, in all its rows.")
         place = treatments.number(cells["treatment"]), readers.number(cells["reader"]), case
         _put_once(ratings, place, _read_rating(where, cells["rating"]), where)
@@ -107,14 +117,14 @@ def mrmc_of_file(path: Path, covariance: str) -> dict[str, Any]:
         raise Refusal(f"Readers times treatments is over {2 * MAX_READERS}, the limit.")
     cube = _empty(len(treatments.written), len(readers.written), len(cases.written))
     cube[tuple(np.array(list(ratings)).T)] = list(ratings.values())
-    order = np.argsort([name.casefold() for name in treatments.written])
-    complete = ~np.isnan(cube).any(axis=(0, 1))
-    truth_of_cases = np.array(list(truths.values())) == 1
-    return analyse_mrmc(cube[order][:, :, complete], truth_of_cases[complete], covariance) | {
-        "treatments": [treatments.written[number] for number in order],
-        "readers": readers.written,
-        "cases_left_out": int((~complete).sum()),
-    }
+    order = [number for _, number in sorted(treatments.numbers.items())]
+    return analyse_mrmc(
+        cube[order],
+        np.array(list(truths.values())) == 1,
+        [treatments.written[number] for number in order],
+        readers.written,
+        covariance,
+    )
 
 
 def _empty(*shape: int) -> np.ndarray:
@@ -123,8 +133,9 @@ def _empty(*shape: int) -> np.ndarray:
     return np.full(shape, np.nan)
 
 
-def _put_once(values: dict[Any, float], place: Any, value: float, where: str) -> None:
-    if not np.array_equal(values.setdefault(place, value), value, equal_nan=True):
+def _put_once(values: dict[Place, float], place: Place, value: float, where: str) -> None:
+    earlier = values.setdefault(place, value)
+    if earlier != value and not (math.isnan(earlier) and math.isnan(value)):
         raise Refusal(f"{where}: an earlier row gives this reader another answer on the same case.")
 
 

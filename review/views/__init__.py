@@ -1,1 +1,1 @@
-"""The pages of reader studies: design, reading and results."""
+"""The pages of reader studies: design, running one, reading, references and results."""

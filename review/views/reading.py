@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from accounts.access import DatasetRequest, requires
 from common.payloads import parse_payload
 from review import grading, worklists
+from review.counts import progress_of
 from review.models import Assignment, Study
 from review.permissions import READ_CASES
 
@@ -17,9 +18,8 @@ class AidRequest(BaseModel):
 @requires(READ_CASES)
 def reading_list(request: DatasetRequest) -> HttpResponse:
     started = worklists.assignments_of(request.user, request.dataset).order_by("-pk")
-    return render(
-        request, "review/reading_list.html", {"rows": [(a, grading.cases_done(a)) for a in started]}
-    )
+    rows = [(assignment, progress_of(assignment)) for assignment in started]
+    return render(request, "review/reading_list.html", {"rows": rows})
 
 
 @requires(READ_CASES)
@@ -28,9 +28,10 @@ def reading_page(request: DatasetRequest, study_id: int) -> HttpResponse:
     study = assignment.study
     if study.state != Study.State.OPEN or assignment.signed_off_at or assignment.replaced_at:
         return render(request, "review/reading_over.html", {"assignment": assignment})
-    recipe = study.run.recipe if study.run and study.is_aided else None
-    setup = worklists.worklist(assignment)
-    setup["heatExtent"] = recipe and recipe.crop_size / recipe.image_size
+    heat_extent = None
+    if study.run and study.is_aided:
+        heat_extent = study.run.recipe.crop_size / study.run.recipe.image_size
+    setup = {**worklists.worklist(assignment), "heatExtent": heat_extent}
     return render(request, "review/reading.html", {"study": study, "setup": setup})
 
 
@@ -52,9 +53,8 @@ def save_grade(request: DatasetRequest, study_id: int) -> HttpResponse:
 @requires(READ_CASES)
 def reveal_aid(request: DatasetRequest, study_id: int) -> HttpResponse:
     assignment = _assignment(request, study_id)
-    return JsonResponse(
-        {"aid": grading.reveal_aid(assignment, parse_payload(request, AidRequest).position)}
-    )
+    position = parse_payload(request, AidRequest).position
+    return JsonResponse({"aid": grading.reveal_aid(assignment, position)})
 
 
 @require_POST

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from common.commands import ResultCommand
 from common.templatetags.figures import figure, signed
+from review.stats.agreement import FindingAgreement
 from review.stats.grade_files import agreement_of_file
 
 
@@ -21,20 +22,18 @@ class Command(ResultCommand):
         )
 
     def run(self, **options: Any) -> dict[str, Any]:
-        return agreement_of_file(options["file"], options["model"], options["report"])
+        rows = agreement_of_file(options["file"], options["model"], options["report"])
+        return {row.finding: row.model_dump(mode="json") for row in rows}
 
     def describe(self, result: dict[str, Any]) -> str:
+        rows = [FindingAgreement.model_validate(row) for row in result.values()]
         lines = [f"{'finding':<28} cases    report   readers     model  difference (95% CI)"]
-        for finding, row in result.items():
-            rates = "".join(
-                f"{figure(row[f'{who}_aar']):>10}" for who in ("report", "readers", "model")
-            )
-            delta, low, high = (signed(row[name]) for name in ("delta", "ci_low", "ci_high"))
-            difference = f"{delta} ({low}, {high}) {row['verdict']}" if row["verdict"] else delta
-            lines.append(f"{finding:<28}{row['cases']:>6}{rates}  {difference}")
-        lines += [
-            f"{finding}: {warning}"
-            for finding, row in result.items()
-            for warning in row["warnings"]
-        ]
+        for row in rows:
+            rates = (row.report_aar, row.readers_aar, row.model_aar)
+            columns = "".join(f"{figure(rate):>10}" for rate in rates)
+            difference = signed(row.delta)
+            if row.ci_low is not None:
+                difference += f" ({signed(row.ci_low)}, {signed(row.ci_high)}) {row.verdict}"
+            lines.append(f"{row.finding:<28}{row.cases:>6}{columns}  {difference}")
+        lines += [f"{row.finding}: {warning}" for row in rows for warning in row.warnings]
         return "\n".join(lines)

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from common.commands import ResultCommand
 from common.templatetags.figures import figure
 from review.stats.grade_files import mrmc_of_file
-from review.stats.mrmc import COVARIANCES
+from review.stats.mrmc import COVARIANCES, DELONG, Mrmc
 
 
 class Command(ResultCommand):
@@ -14,18 +14,22 @@ class Command(ResultCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--covariance", choices=COVARIANCES, default=COVARIANCES[0])
+        parser.add_argument("--covariance", choices=COVARIANCES, default=DELONG)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        return mrmc_of_file(options["file"], options["covariance"])
+        return mrmc_of_file(options["file"], options["covariance"]).model_dump(mode="json")
 
     def describe(self, result: dict[str, Any]) -> str:
+        mrmc = Mrmc.model_validate(result)
         lines = [
-            f"{result['cases']} cases; {result['cases_left_out']} left out for a missing rating"
+            f"design: {mrmc.design}; covariance: {mrmc.covariance}",
+            f"{mrmc.ratings} ratings of {mrmc.cases} cases; {mrmc.cases_left_out} cases left out",
         ]
+        for name, auc in zip(mrmc.treatments, mrmc.auc, strict=True):
+            lines.append(f"AUC, {name}: {auc:.4f}")
         lines += [
-            f"AUC, {name}: {auc:.4f}"
-            for name, auc in zip(result["treatments"], result["auc"], strict=True)
+            f"{mrmc.treatments[0]} minus {mrmc.treatments[1]}: {figure(mrmc.difference, 4)}",
+            f"95% CI: {figure(mrmc.ci_low, 4)} to {figure(mrmc.ci_high, 4)}; SE {mrmc.se:.4f}",
+            f"all treatments: F {figure(mrmc.f, 4)}, df {figure(mrmc.df)}, p {figure(mrmc.p, 4)}",
         ]
-        names = ("difference", "ci_low", "ci_high", "se", "f", "df", "p")
-        return "\n".join(lines + [f"{name}: {figure(result[name], 4)}" for name in names])
+        return "\n".join(lines + mrmc.notes)

@@ -1,9 +1,11 @@
 import pytest
 
 from common.refusal import Refusal
-from review import grading, references, studies
+from corpus.embargoes import impose_embargo
+from review import grading, references, studies, tables
 from tests.database import building
 from tests.database.building import client_of, grade, run_jobs
+from tests.database.review.steps import address, csv_rows
 
 
 def test_the_aid_comes_only_after_the_unaided_answer_and_locks_it(world):
@@ -61,3 +63,16 @@ def test_an_aided_study_is_analysed_against_its_reference_and_other_runs_are_pos
         b"post hoc"
         in client_of(admin).get(building.url("study-results", world.dataset, study.pk)).content
     )
+    for table in tables.TABLES:
+        rows = csv_rows(client_of(admin).get(address("study-table", study, table)))
+        assert rows or table == "repeats"
+        assert all(None not in row and None not in row.values() for row in rows)
+
+
+def test_a_models_thresholds_are_withheld_from_a_reader_of_the_validation_split(world):
+    admin = world.people["admin"]
+    page = address("study", world.open)
+    assert b"validation cases" in client_of(admin).get(page).content
+    impose_embargo("study:0", admin, world.dataset, "validation")
+    assert b"validation cases" not in client_of(admin).get(page).content
+    assert client_of(admin).get(address("grades", world.open)).status_code == 403

@@ -1,0 +1,123 @@
+"""A draft's design: its rules, its versions, and the questions and searches that follow from it."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from common.refusal import Refusal
+from common.stale_forms import version_of
+from curation.labels.searches import create_search
+from curation.models import Finding, TextSearch
+from jobs.models import Job
+from review.blinding import is_blind
+from review.models import Question, Study
+from review.sampling import MAX_CASES
+
+SETTINGS = (
+    "title",
+    "instructions",
+    "run_id",
+    "design",
+    "split",
+    "positives",
+    "randoms",
+    "practice",
+    "repeats",
+    "one_per_patient",
+    "seed",
+    "margin",
+)
+DESIGN_FIELDS = (*SETTINGS, "listed")
+
+
+def check_design(study: Study, findings: Sequence[Finding]) -> None:
+    if study.is_aided and study.run is None:
+        raise Refusal("The sequential design shows a model's output, so it needs a model.")
+    if study.is_aided and study.repeats:
+        raise Refusal(
+            "A repeat would come after the reader has seen the model's answer. Set repeats to 0."
+        )
+    if (len(study.listed) or study.positives * len(findings) + study.randoms) > MAX_CASES:
+        raise Refusal(f"A study has at most {MAX_CASES:,} cases.")
+
+
+def settings_of(study: Study) -> dict[str, object]:
+    """The design, without the list of exams."""
+    return {name: getattr(study, name) for name in SETTINGS}
+
+
+def design_version(study: Study) -> str:
+    return version_of(settings_of(study), study.listed, sorted(_finding_ids(study)))
+
+
+def opening_version(study: Study, user: User) -> str:
+    """Of all that opening freezes. Any change to the cases comes with a new job."""
+    readers = list(study.assignments.values_list("pk", flat=True))
+    if not is_blind(user, study):
+        return version_of(study.job_id, readers)
+    # Withheld data can cause a new job too, so this goes by what people have chosen.
+    questions = list(study.questions.values_list("name", "search__pattern", "chosen_threshold"))
+    return version_of(settings_of(study), questions, readers)
+
+
+def same_draft(
+    study: Study, by: User, findings: Sequence[Finding], seed_was_chosen: bool
+) -> Study | None:
+    """A draft of theirs with this very design. A seed that no one chose is no part of it."""
+    design = settings_of(study)
+    if not seed_was_chosen:
+        del design["seed"]
+    asked = {finding.pk for finding in findings}
+    for draft in study.dataset.studies.filter(state=Study.State.DRAFT, created_by=by, **design):
+        if draft.listed == study.listed and _finding_ids(draft) == asked:
+            return draft
+    return None
+
+
+def ask_about(study: Study, by: User | None, findings: Sequence[Finding]) -> None:
+    """Give the study one question for each finding. One that stays keeps its search's words."""
+    delete_questions(study.questions.exclude(finding__in=findings))
+    for finding in findings:
+        question = study.questions.filter(finding=finding).first()
+        if question is None:
+            search = create_search(study.dataset, by, finding, "", study.split)
+            study.questions.create(
+                finding=finding, name=finding.name, definition=finding.definition, search=search
+            )
+        elif question.search.split != study.split:
+            search_anew(question, by, question.search.pattern)
+
+
+def search_anew(question: Question, by: User | None, pattern: str) -> None:
+    study = question.study
+    earlier = question.search
+    question.search = create_search(study.dataset, by, question.finding, pattern, study.split)
+    question.save()
+    cancel_jobs([earlier.job_id])
+    earlier.delete()
+
+
+def searches_to_run(study: Study, by: User | None) -> list[Job]:
+    jobs = [question.search.job for question in study.questions.select_related("search__job")]
+    return [job for job in jobs if job.state != Job.State.DONE]
+
+
+def delete_questions(questions: QuerySet[Question]) -> None:
+    """With their searches, which nothing else uses."""
+    searches = list(TextSearch.objects.filter(pk__in=questions.values("search")))
+    cancel_jobs(search.job_id for search in searches)
+    questions.delete()
+    for search in searches:
+        search.delete()
+
+
+def cancel_jobs(ids: Iterable[int | None]) -> None:
+    """Those of them that have not ended."""
+    active = Job.objects.filter(pk__in=[pk for pk in ids if pk], state__in=Job.ACTIVE)
+    active.update(state=Job.State.CANCELLED, claim=None, finished_at=timezone.now())
+
+
+def _finding_ids(study: Study) -> set[int]:
+    return set(study.questions.values_list("finding", flat=True))

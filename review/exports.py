@@ -1,0 +1,92 @@
+"""A study's CSV files: its tables, every grade, and the reference answers that were replaced."""
+
+from collections.abc import Sequence
+
+from django.http import Http404, StreamingHttpResponse
+
+from accounts.audit import audit
+from accounts.models import Dataset, User
+from common.spreadsheets import csv_download
+from review.blinding import disclose
+from review.grading import is_repeat, newest, study_grades
+from review.models import Case, Opinion, Study
+from review.references import replaced_references
+from review.tables import TABLES, Entry, Rows, table_rows
+
+GRADE_COLUMNS = (
+    "case pool reader finding step answer rating comment seconds given_at position "
+    "is_repeat is_final counts report model_score threshold reference"
+)
+
+
+def table_download(
+    dataset: Dataset, by: User, entries: Sequence[Entry], table: str, **source: int
+) -> StreamingHttpResponse:
+    """`source` names the study or the job in the audit log."""
+    if table not in TABLES:
+        raise Http404
+    audit(by, dataset, "results exported", table=table, **source)
+    return csv_download(f"{table}.csv", table_rows(entries, table))
+
+
+def grades_download(study: Study, by: User) -> StreamingHttpResponse:
+    disclose(by, study)
+    audit(by, study.dataset, "grades exported", study=study.pk)
+    return csv_download(f"study-{study.pk}-grades.csv", _grade_rows(study))
+
+
+def replaced_references_download(study: Study, by: User) -> StreamingHttpResponse:
+    """In the columns of an upload, so that uploading its rows brings them back."""
+    rows: list[Sequence[object]] = [
+        ["case", "finding", "truth", "source", "replaced_by", "replaced_at"]
+    ]
+    for each in replaced_references(study, by):
+        rows.append(
+            [
+                each.opinion.case.exam.source_id,
+                each.opinion.question.name,
+                int(each.truth),
+                each.source,
+                str(each.replaced_by),
+                each.replaced_at.isoformat(timespec="seconds"),
+            ]
+        )
+    audit(by, study.dataset, "replaced references exported", study=study.pk)
+    return csv_download(f"study-{study.pk}-replaced-references.csv", rows)
+
+
+def _grade_rows(study: Study) -> Rows:
+    """Every answer ever given. `counts` marks the final ones that go into the statistics."""
+    yield list(GRADE_COLUMNS.split())
+    grades = study_grades(study)
+    final = {grade.pk for grade in newest(grades)}
+    stored = Opinion.objects.filter(case__study=study).select_related("question").defer("heat")
+    opinions = {(opinion.case_id, opinion.question_id): opinion for opinion in stored}
+    for grade in grades:
+        opinion = opinions[grade.case_id, grade.question_id]
+        repeat = is_repeat(grade)
+        counts = grade.pk in final and not repeat and grade.case.pool != Case.Pool.PRACTICE
+        yield [
+            grade.case.exam.source_id,
+            grade.case.pool,
+            str(grade.assignment.user),
+            opinion.question.name,
+            "aided" if grade.aided else "unaided",
+            grade.answer,
+            grade.rating,
+            grade.comment,
+            round(grade.seconds, 1),
+            grade.created_at.isoformat(timespec="seconds"),
+            grade.position + 1,
+            int(repeat),
+            int(grade.pk in final),
+            int(counts),
+            _digit(opinion.report),
+            opinion.score,
+            opinion.question.threshold,
+            _digit(opinion.reference),
+        ]
+
+
+def _digit(value: bool | None) -> int | None:
+    return None if value is None else int(value)

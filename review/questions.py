@@ -1,0 +1,41 @@
+"""Changing one question of a draft: its search, its hits and its threshold."""
+
+from django.db import transaction
+
+from accounts.audit import audit
+from accounts.models import User
+from common.refusal import Refusal
+from common.stale_forms import require_unchanged, version_of
+from review.blinding import disclose
+from review.designs import search_anew
+from review.models import Question, Study
+from review.studies import draw_again, locked
+
+DROPPED = "This study no longer asks about that finding."
+
+
+def question_version(question: Question) -> str:
+    return version_of(question.search.pattern, question.chosen_threshold)
+
+
+@transaction.atomic
+def change_question(
+    question: Question, by: User, pattern: str, threshold: float | None, seen: str | None = None
+) -> None:
+    study = disclose(by, question.study)
+    current = locked(study, Study.State.DRAFT).questions.filter(pk=question.pk).first()
+    if current is None:
+        raise Refusal(DROPPED)
+    require_unchanged(seen, question_version(current), "This search or its threshold")
+    was = {"pattern": current.search.pattern, "threshold": current.chosen_threshold}
+    audit(by, study.dataset, "question changed", study=study.pk, question=current.pk, was=was)
+    # By lines, since each line is a term of its own.
+    if _words_by_line(pattern) != _words_by_line(current.search.pattern):
+        search_anew(current, by, pattern)
+    current.chosen_threshold = threshold
+    current.save()
+    draw_again(study, by)
+
+
+def _words_by_line(pattern: str) -> list[list[str]]:
+    return [line.split() for line in pattern.splitlines() if line.strip()]
