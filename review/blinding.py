@@ -48,7 +48,7 @@ def disclose(user: User, study: Study) -> Study:
 
 def require_results(user: User, study: Study) -> None:
     require_not_withheld(user, study)
-    if study.state != Study.State.CLOSED:
+    if not Study.objects.filter(pk=study.pk, state=Study.State.CLOSED).exists():
         raise Refusal("A study has results once it is closed.")
 
 

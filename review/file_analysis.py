@@ -67,9 +67,3 @@ def analyse_file(claim: Claim, path: str, analysis: str, model: str, report: str
         return result
 
     return publish
-
-
-def discard_grade_files(dataset: Dataset) -> None:
-    """For a removed patient: the files that 0.1.0 kept, and those of cancelled jobs."""
-    jobs = dataset.jobs.filter(kind=ANALYSE_FILE)
-    discard_uploads(settings.READROOM_HOME / job.params["path"] for job in jobs)

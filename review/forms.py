@@ -110,7 +110,7 @@ class StudyForm(forms.ModelForm):
         for name in self.Meta.fields:
             value = getattr(stored, name)
             if value != self.cleaned_data[name]:
-                differences.append((self[name].label, _in_words(value)))
+                differences.append((str(self[name].label), _in_words(value)))
         findings = [question.finding for question in stored.questions.all()]
         if set(findings) != set(self.cleaned_data["findings"]):
             differences.append(("Findings", ", ".join(finding.name for finding in findings)))

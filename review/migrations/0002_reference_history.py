@@ -1,9 +1,10 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 
 
-def name_the_sources(apps, schema_editor):
+def name_the_sources(apps: Apps, schema_editor: object) -> None:
     """So far, all of a study's reference came from one source."""
     known = apps.get_model("review", "Opinion").objects.exclude(reference=None)
     for source in ("uploaded", "readers"):

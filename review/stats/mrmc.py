@@ -66,7 +66,7 @@ def analyse_mrmc(
     rated = ~np.isnan(ratings)
     usable = ((rated & truth).sum(axis=2) >= 2) & ((rated & ~truth).sum(axis=2) >= 2)
     _require_enough(usable, treatments)
-    notes = _notes_on_readings(rated.any(axis=2), usable, treatments, readers)
+    notes = _notes_on_readings(rated.sum(axis=2) > 0, usable, treatments, readers)
 
     counted = rated[usable].any(axis=0)
     readings = ratings[usable][:, counted]
@@ -196,8 +196,8 @@ def _notes_on_readings(
     if short := [f"{readers[r]} under {treatments[t]}" for t, r in np.argwhere(begun & ~usable)]:
         notes.append(f"Left out, with under two positive or two negative cases: {_some(short)}.")
     treatments_read = usable.sum(axis=0)
-    lacking = np.flatnonzero((treatments_read > 0) & (treatments_read < len(treatments)))
-    if len(lacking) and treatments_read.max() > 1:
+    lacking = np.flatnonzero((treatments_read > 0) & (treatments_read < len(treatments))).tolist()
+    if lacking and treatments_read.max() > 1:
         notes.append(
             f"Not every reader has every treatment ({_some([readers[r] for r in lacking])}). "
             "Treatments are compared within readers, and their AUCs are adjusted to match."

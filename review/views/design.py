@@ -46,7 +46,7 @@ def edit_study(request: DatasetRequest, study: Study) -> HttpResponse:
     # The form writes what was typed into its instance, so it gets a copy.
     changed = Study.objects.get(pk=study.pk)
     form = StudyForm(changed, request.POST or None, request.FILES or None)
-    stored_values = []
+    stored_values: list[tuple[str, str]] = []
     if form.is_valid():
         with refusals_as_errors(form):
             studies.save_draft(changed, request.user, list(form.cleaned_data["findings"]), seen)
