@@ -8,10 +8,17 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-export function showProblem(message) {
-  byId("problem").textContent = message ?? "";
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function showProblem(message = "") {
+  byId("problem").textContent = message;
   byId("problem").hidden = !message;
 }
+
+/** Such a key press is the browser's shortcut, not the page's. */
+export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
 
 /** Buttons with data-key do what their key does, and leave the focus where it was. */
 export function bindKeyButtons(press) {

@@ -1,100 +1,133 @@
-/** The server understood and said no, so sending it again would not help. */
-export class Refused extends Error {}
+// Answers and tags on their way to the server. Each stays in the browser's storage, under its
+// owner, until the server has it or the owner has seen why it was refused. Any page of the owner
+// delivers them, and a key in each makes a second delivery harmless.
 
-export async function post(url, body) {
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
-  const response = await fetch(url, {
-    method: "POST",
-    headers: { "Content-Type": "application/json", "X-CSRFToken": token },
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(20_000),
-  }).catch(() => {
-    throw new Error("no connection");
+import { pageUser, pause, post, Refused } from "./requests.js";
+import * as storage from "./storage.js";
+
+const RETRY_MS = 1500;
+// An entry is named PREFIX + USER:URL:STAMP:KEY, which sorts a queue in the order of its answers.
+const WAITING = "readroom:";
+const REFUSED = "readroom-refused:";
+
+const queues = new Map();
+const listeners = [];
+
+function entriesFrom(prefix) {
+  return storage.namesFrom(prefix).flatMap((name) => {
+    const stored = storage.read(name);
+    if (!stored) return [];
+    const [, user, url, stamp] = name.split(":");
+    const { summary = describe(stored), cause, ...body } = stored;
+    return [{ name, user, url, stamp: Number(stamp), summary, cause, body }];
   });
-  if (response.redirected || response.status === 403)
-    throw new Error("sign in again in another tab");
-  const answer = await response.json().catch(() => ({}));
-  if (response.status === 400 && answer.error) throw new Refused(answer.error);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return answer;
 }
 
-/** `crypto.randomUUID` is missing on plain HTTP, which some hospital networks use. */
-export function newKey() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+/** For what Readroom 0.1.0 left waiting, which has no summary. */
+function describe({ position, answer, comment, action, kind, findings = {} }) {
+  if (answer) return `Case ${position + 1}: ${answer}. ${comment ?? ""}`;
+  return `A sentence: ${Object.keys(findings).join(", ") || kind || action}`;
 }
 
-/**
- * Decisions on their way to the server, in order. Each stays in localStorage until the server
- * has it, and carries a key that makes a second delivery harmless.
- */
-export class Outbox {
-  #sending = false;
-  #waiting = [];
-  #stamp = 0;
+function announce() {
+  for (const listener of listeners) listener();
+}
 
-  constructor(url, user, status, onRefused) {
-    Object.assign(this, { url, status, onRefused, prefix: `readroom:${user}:${url}:` });
-    addEventListener("online", () => this.flush());
-    addEventListener("beforeunload", (event) => {
-      if (this.status.classList.contains("failed")) event.preventDefault();
+/** One user's entries for one address. They are sent one at a time, in order. */
+class Queue {
+  /** Why the last attempt failed, if it did. */
+  failure = "";
+  #attempt = null;
+  #lastStamp = 0;
+
+  constructor(url) {
+    this.url = url;
+  }
+
+  get waiting() {
+    return entriesFrom(`${WAITING}${pageUser}:${this.url}:`);
+  }
+
+  get refused() {
+    return entriesFrom(`${REFUSED}${pageUser}:${this.url}:`);
+  }
+
+  /** `summary` tells the owner what it was, should it fail. */
+  add(body, summary) {
+    const newest = Math.max(this.#lastStamp, this.waiting.at(-1)?.stamp ?? 0);
+    this.#lastStamp = Math.max(Date.now(), newest + 1);
+    const name = `${WAITING}${pageUser}:${this.url}:${this.#lastStamp}:${body.key}`;
+    storage.write(name, { ...body, summary });
+    announce();
+    this.send();
+  }
+
+  /** Resolves when nothing waits, or when an attempt has failed. */
+  send() {
+    this.#attempt ??= this.#sendAll().finally(() => {
+      this.#attempt = null;
+      announce();
     });
+    return this.#attempt;
   }
 
-  #names() {
-    return Object.keys(localStorage)
-      .filter((name) => name.startsWith(this.prefix))
-      .sort();
+  /** Resolves when nothing waits. */
+  async drained() {
+    await this.send();
+    while (this.waiting.length) await pause(100);
   }
 
-  get pending() {
-    return this.#names()
-      .map((name) => JSON.parse(localStorage.getItem(name)))
-      .filter(Boolean);
-  }
-
-  add(body) {
-    const newest = Number(this.#names().at(-1)?.slice(this.prefix.length).split(":")[0] ?? 0);
-    this.#stamp = Math.max(Date.now(), this.#stamp + 1, newest + 1);
-    localStorage.setItem(`${this.prefix}${this.#stamp}:${body.key}`, JSON.stringify(body));
-    this.flush();
-  }
-
-  /** Resolves once everything added so far has been answered. */
-  drained() {
-    return this.#names().length
-      ? new Promise((resolve) => this.#waiting.push(resolve))
-      : Promise.resolve();
-  }
-
-  async flush() {
-    if (this.#sending || !this.#names().length) return;
-    this.#sending = true;
-    let refused = false;
-    for (let name; (name = this.#names()[0]); ) {
-      const body = JSON.parse(localStorage.getItem(name));
-      if (!this.status.classList.contains("failed")) this.#show("Saving…");
+  async #sendAll() {
+    for (let [entry] = this.waiting; entry; [entry] = this.waiting) {
       try {
-        await post(this.url, body);
+        await post(this.url, entry.body);
       } catch (error) {
         if (!(error instanceof Refused)) {
-          this.#show(`${this.#names().length} not saved yet (${error.message}). Retrying…`, true);
-          await new Promise((resolve) => setTimeout(resolve, 1500));
-          continue;
+          this.failure = error.message;
+          return;
         }
-        refused = true;
-        this.onRefused(body, error.message);
+        const { name, body, summary } = entry;
+        // Another tab may have delivered it meanwhile.
+        if (!storage.read(name)) continue;
+        storage.write(name.replace(WAITING, REFUSED), { ...body, summary, cause: error.message });
       }
-      localStorage.removeItem(name);
+      storage.remove(entry.name);
+      this.failure = "";
+      announce();
     }
-    this.#sending = false;
-    this.#show(refused ? "Not saved" : "Saved");
-    for (const resolve of this.#waiting.splice(0)) resolve();
-  }
-
-  #show(text, failed = false) {
-    this.status.textContent = text;
-    this.status.classList.toggle("failed", failed);
+    this.failure = "";
   }
 }
+
+export function queueFor(url) {
+  if (!queues.has(url)) queues.set(url, new Queue(url));
+  return queues.get(url);
+}
+
+/** The page's user's entries that could not be sent, each with the cause. */
+export function stuckEntries() {
+  return entriesFrom(`${WAITING}${pageUser}:`)
+    .map((entry) => ({ ...entry, cause: queueFor(entry.url).failure }))
+    .filter(({ cause }) => cause);
+}
+
+export const refusedEntries = () => entriesFrom(`${REFUSED}${pageUser}:`);
+export const othersEntries = () => entriesFrom(WAITING).filter(({ user }) => user !== pageUser);
+
+export function discard(entries) {
+  for (const { name } of entries) storage.remove(name);
+  announce();
+}
+
+/** Also for changes made in other tabs. */
+export function onOutboxChange(listener) {
+  listeners.push(listener);
+}
+
+export function sendEverything() {
+  for (const { url } of entriesFrom(`${WAITING}${pageUser}:`)) queueFor(url).send();
+}
+
+addEventListener("storage", announce);
+// This retries, and also takes over from a tab that was closed.
+setInterval(sendEverything, RETRY_MS);

@@ -1,11 +1,13 @@
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
+// What every page does.
 
-document.addEventListener("change", ({ target }) => {
-  if (target.form?.matches("[data-submit-on-change]")) target.form.requestSubmit();
-});
+import { byId, hasModifier } from "./dom.js";
+import { watchForms } from "./forms.js";
+import { watchPolling } from "./live.js";
+import { sendEverything } from "./outbox.js";
+import { showUnsaved } from "./unsaved.js";
+
+const showKeys = () => byId("help").showModal();
+const KEYS = { "?": showKeys, "/": () => document.querySelector("[type=search]")?.focus() };
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-select]")) target.select();
@@ -13,21 +15,15 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-help]")) showKeys();
 });
 
-const showKeys = () => document.getElementById("help").showModal();
-const KEYS = { "?": showKeys, "/": () => document.querySelector("[type=search]")?.focus() };
-
 // On the window, so that a page's own keys come first.
 addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, input:not([type=radio], [type=checkbox])");
-  if (
-    !KEYS[event.key] ||
-    typing ||
-    event.defaultPrevented ||
-    event.ctrlKey ||
-    event.metaKey ||
-    event.altKey
-  )
-    return;
+  if (!KEYS[event.key] || typing || event.defaultPrevented || hasModifier(event)) return;
   event.preventDefault();
   KEYS[event.key]();
 });
+
+watchForms();
+watchPolling();
+showUnsaved();
+sendEverything();

@@ -1,16 +1,17 @@
-import { byId, element } from "../dom.js";
+import { byId, counted, element } from "../dom.js";
 
 const marked = (pieces) =>
   pieces.map(([text, mark]) => (mark ? element("mark", mark, text) : text));
-const reports = (count) => `${count.toLocaleString("en")} report${count === 1 ? "" : "s"}`;
 
 /** The sentence on screen, with what the tagger has changed so far. */
 export class Card {
   struck = new Set();
   cursor = -1;
+  edited = false;
 
   constructor(data, names) {
-    Object.assign(this, { data, names, edited: false });
+    this.data = data;
+    this.names = names;
     this.kind = data.proposal?.kind ?? "";
     this.findings = { ...data.proposal?.findings };
   }
@@ -43,7 +44,9 @@ export class Card {
 
   strike(index = this.cursor) {
     const member = this.data.family[index];
-    if (member && !this.struck.delete(member.id)) this.struck.add(member.id);
+    if (!member) return;
+    if (this.struck.has(member.id)) this.struck.delete(member.id);
+    else this.struck.add(member.id);
     this.draw();
   }
 
@@ -53,37 +56,40 @@ export class Card {
 
   draw() {
     const { data } = this;
-    const similar = data.family.length
-      ? ` · ${data.family.length} alike, tagged with it unless struck out`
-      : "";
-    byId("count").textContent = [`In ${reports(data.reports)}${similar}`, ...data.opinions].join(
-      " · ",
-    );
+    const facts = [`In ${counted(data.reports, "report")}`];
+    if (data.family.length) {
+      facts.push(`${data.family.length} alike, tagged with it unless struck out`);
+    }
+    byId("count").textContent = [...facts, ...data.opinions].join(" · ");
     byId("sentence").replaceChildren(...marked(data.pieces));
     byId("family").replaceChildren(
       ...data.family.map((member, index) => this.#memberRow(member, index)),
     );
-    byId("proposer").textContent = !this.kind
-      ? "No suggestion: type a finding, or press 1, 2 or 3"
-      : this.edited
-        ? "Your tag"
-        : data.proposer;
-    const chips = Object.entries(this.findings).map(([key, certainty]) => {
-      const chip = element("button", "pill positive", this.nameOf(key, certainty));
-      chip.onmousedown = (event) => event.preventDefault();
-      chip.onclick = () => this.setFinding(key, certainty === "present" && "uncertain");
-      return chip;
-    });
-    const kind =
-      this.kind && !chips.length ? [element("span", `pill ${this.kind}`, this.kind)] : [];
-    byId("chips").replaceChildren(...chips, ...kind);
+    byId("proposer").textContent = this.#proposer();
+    byId("chips").replaceChildren(...this.#chips());
     byId("contexts").replaceChildren(
       ...data.contexts.map((pieces) => element("p", "card", ...marked(pieces))),
     );
   }
 
+  #proposer() {
+    if (!this.kind) return "No suggestion: type a finding, or press 1, 2 or 3";
+    return this.edited ? "Your tag" : this.data.proposer;
+  }
+
+  #chips() {
+    const findings = Object.entries(this.findings);
+    if (this.kind && !findings.length) return [element("span", `pill ${this.kind}`, this.kind)];
+    return findings.map(([key, certainty]) => {
+      const chip = element("button", "pill positive", this.nameOf(key, certainty));
+      chip.onmousedown = (event) => event.preventDefault();
+      chip.onclick = () => this.setFinding(key, certainty === "present" ? "uncertain" : null);
+      return chip;
+    });
+  }
+
   #memberRow(member, index) {
-    const count = element("span", "muted small nowrap", reports(member.reports));
+    const count = element("span", "muted small nowrap", counted(member.reports, "report"));
     const row = element("li", "", element("span", "", ...marked(member.pieces)), count);
     row.classList.toggle("current", index === this.cursor);
     row.classList.toggle("struck", this.struck.has(member.id));

@@ -1,6 +1,8 @@
-import { bindKeyButtons, byId, showProblem } from "../dom.js";
-import { newKey, Outbox, post } from "../outbox.js";
+import { bindKeyButtons, byId, counted, hasModifier, showProblem } from "../dom.js";
+import { queueFor } from "../outbox.js";
+import { newKey, post } from "../requests.js";
 import { Stopwatch } from "../stopwatch.js";
+import { showSaving } from "../unsaved.js";
 import { Card } from "./card.js";
 import { Typeahead } from "./typeahead.js";
 
@@ -15,12 +17,9 @@ const typeahead = new Typeahead(byId("typed"), byId("matches"), findings, (key, 
   showProblem();
   cards[0]?.setFinding(key, certainty);
 });
-const outbox = new Outbox(page.decide, page.user, byId("saving"), (_, cause) => {
-  byId("last").textContent = "";
-  alert(`A decision was not saved: ${cause}`);
-});
+const decisions = queueFor(page.decide);
 
-const cards = [];
+let cards = [];
 const history = [];
 const passed = [];
 let fetching = false;
@@ -29,7 +28,7 @@ async function fetchCards(count = AHEAD) {
   if (fetching) return;
   fetching = true;
   try {
-    const unsaved = outbox.pending.flatMap(({ sentences }) => sentences ?? []);
+    const unsaved = decisions.waiting.flatMap(({ body }) => body.sentences ?? []);
     const held = [
       ...cards.flatMap((card) => card.everySentence),
       ...unsaved,
@@ -38,8 +37,8 @@ async function fetchCards(count = AHEAD) {
     const answer = await post(page.next, { selection, held, count });
     const wasEmpty = !cards.length;
     cards.push(...answer.cards.map((data) => new Card(data, names)));
-    byId("covered").textContent =
-      `${answer.covered.toLocaleString("en")} of ${answer.reports.toLocaleString("en")} reports covered`;
+    const covered = answer.covered.toLocaleString("en");
+    byId("covered").textContent = `${covered} of ${counted(answer.reports, "report")} covered`;
     if (wasEmpty) show("Nothing is left in this queue. Choose another, or build a label set.");
   } catch (error) {
     if (!cards.length) show(`Sentences cannot be loaded (${error.message}). Retrying…`);
@@ -49,7 +48,8 @@ async function fetchCards(count = AHEAD) {
 }
 
 function show(otherwise = "Loading sentences…") {
-  byId("card").hidden = byId("contexts").hidden = !cards.length;
+  byId("card").hidden = !cards.length;
+  byId("contexts").hidden = !cards.length;
   byId("finished").hidden = cards.length > 0;
   byId("finished").textContent = otherwise;
   typeahead.close();
@@ -62,20 +62,22 @@ function show(otherwise = "Loading sentences…") {
 function finish(action, decision, summary) {
   const card = cards.shift();
   const key = newKey();
-  outbox.add({
+  const body = {
     action,
     key,
     sentences: card.sentences,
+    last_tag: card.data.last_tag,
     selection,
     seconds: stopwatch.lap(),
     ...decision,
-  });
+  };
+  decisions.add(body, `“${card.text}”: ${summary}`);
   history.push({ card, key, action });
   // In "skipped", the server would serve them again at once.
   if (action === "skip") passed.push(...card.sentences);
   byId("last").textContent = `Last: ${summary} · ${card.text.slice(0, 110)}`;
   show();
-  if (page.return) outbox.drained().then(() => location.assign(page.return));
+  if (page.return) decisions.drained().then(() => location.assign(page.return));
   else if (cards.length < AHEAD) fetchCards();
 }
 
@@ -92,17 +94,18 @@ function accept() {
 
 function undo() {
   const last = history.pop();
-  if (!last)
-    return showProblem("There is nothing to undo here. Older tags can be changed under Sentences.");
-  if (last.action === "tag") outbox.add({ action: "undo", key: newKey(), undoes: last.key });
+  if (!last) {
+    showProblem("There is nothing to undo here. Older tags can be changed under Sentences.");
+    return;
+  }
+  if (last.action === "tag") {
+    const body = { action: "undo", key: newKey(), undoes: last.key };
+    decisions.add(body, `Undoing your tag of “${last.card.text}”`);
+  }
   // Members that were struck out may have come again on their own.
   const returning = new Set(last.card.everySentence);
-  cards.splice(
-    0,
-    cards.length,
-    last.card,
-    ...cards.filter((card) => !card.everySentence.some((id) => returning.has(id))),
-  );
+  const others = cards.filter((card) => !card.everySentence.some((id) => returning.has(id)));
+  cards = [last.card, ...others];
   byId("last").textContent = "Undone.";
   show();
 }
@@ -131,16 +134,25 @@ const commandFor = (key) => ALWAYS[key] ?? (cards.length ? ON_CARD[key] : undefi
 
 document.addEventListener("keydown", (event) => {
   const elsewhere =
-    event.target !== byId("typed") && event.target.closest("input, select, button, a, dialog");
-  if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.target !== byId("typed") &&
+    event.target.closest("input, select, button, a, dialog, #unsaved");
+  if (elsewhere || hasModifier(event)) return;
   const command = typeahead.isOpen ? WHILE_TYPING[event.key] : commandFor(event.key);
-  if (!command) return event.key.length === 1 && byId("typed").focus();
+  if (!command) {
+    if (event.key.length === 1) byId("typed").focus();
+    return;
+  }
   event.preventDefault();
   // A held key must not decide sentences that no one has read.
   if (!event.repeat || ["ArrowDown", "ArrowUp"].includes(event.key)) command();
 });
 bindKeyButtons((key) => commandFor(key)?.());
 
-setInterval(() => cards.length && fetchCards(0), RENEW_LEASES_MS);
-outbox.flush();
+showSaving(decisions, () => {
+  byId("last").textContent = "";
+  byId("unsaved").scrollIntoView({ block: "nearest" });
+});
+setInterval(() => {
+  if (cards.length) fetchCards(0);
+}, RENEW_LEASES_MS);
 fetchCards();

@@ -8,13 +8,11 @@ function closeness(finding, typed) {
     .split(",")
     .map((each) => each.trim());
   const words = [name, ...short].join(" ").split(" ");
-  const tests = [
-    name === typed || short.includes(typed),
-    name.startsWith(typed),
-    typed.split(" ").every((part) => words.some((word) => word.startsWith(part))),
-    name.includes(typed),
-  ];
-  return tests.includes(true) ? tests.indexOf(true) : undefined;
+  if (name === typed || short.includes(typed)) return 0;
+  if (name.startsWith(typed)) return 1;
+  if (typed.split(" ").every((part) => words.some((word) => word.startsWith(part)))) return 2;
+  if (name.includes(typed)) return 3;
+  return undefined;
 }
 
 /** The list of findings under the text box, grouped by anatomy. */

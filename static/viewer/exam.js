@@ -3,7 +3,7 @@ import { Pane } from "./pane.js";
 
 const heat = JSON.parse(document.getElementById("heat")?.textContent ?? "null");
 
-document.querySelectorAll("[data-exam-images] .pane").forEach((root, view) => {
+for (const [view, root] of document.querySelectorAll("[data-exam-images] .pane").entries()) {
   const pane = new Pane(root);
   const showHeat = () => {
     const chosen = document.querySelector("[name=finding]:checked");
@@ -19,4 +19,4 @@ document.querySelectorAll("[data-exam-images] .pane").forEach((root, view) => {
     },
     () => pane.show(null, "This image cannot be loaded. Has its file moved?"),
   );
-});
+}

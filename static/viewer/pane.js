@@ -1,13 +1,13 @@
 import { element } from "../dom.js";
 import { heatPicture, sample, shade } from "./render.js";
 
-// Name, shift of the level towards white, and width: both as shares of the file's own window.
+// The shift of the level towards white, and the width, are shares of the file's own window.
 const PRESETS = [
-  ["as stored", 0, 1],
-  ["lungs", -0.15, 0.65],
-  ["mediastinum", 0.22, 0.55],
-  ["bone", 0.1, 0.7],
-  ["wide", 0, 1.5],
+  { name: "as stored", shift: 0, width: 1 },
+  { name: "lungs", shift: -0.15, width: 0.65 },
+  { name: "mediastinum", shift: 0.22, width: 0.55 },
+  { name: "bone", shift: 0.1, width: 0.7 },
+  { name: "wide", shift: 0, width: 1.5 },
 ];
 
 /** One image with PACS habits. Coordinates are the canvas's, in device pixels. */
@@ -37,7 +37,8 @@ export class Pane {
 
   show(image, notice = "") {
     this.image = image;
-    this.#preview = this.#heat = null;
+    this.#preview = null;
+    this.#heat = null;
     this.notice.textContent = notice;
     this.notice.hidden = !notice;
     this.reset();
@@ -69,7 +70,7 @@ export class Pane {
 
   /** `extent` is the central share of the image that the map covers. */
   showHeat(rows, extent) {
-    this.#heat = rows && { picture: heatPicture(rows), extent };
+    this.#heat = rows ? { picture: heatPicture(rows), extent } : null;
     this.#redraw();
   }
 
@@ -106,7 +107,7 @@ export class Pane {
   nextPreset() {
     if (!this.image) return;
     this.preset = (this.preset + 1) % PRESETS.length;
-    const [, shift, width] = PRESETS[this.preset];
+    const { shift, width } = PRESETS[this.preset];
     const { low, high, inverted } = this.image;
     this.#setWindow(
       (low + high) / 2 + shift * (high - low) * (inverted ? -1 : 1),
@@ -193,10 +194,13 @@ export class Pane {
     const start = this.#point(down);
     let last = start;
     this.root.setPointerCapture(down.pointerId);
-    this.root.onlostpointercapture = () => (this.root.onpointermove = null);
+    this.root.onlostpointercapture = () => {
+      this.root.onpointermove = null;
+    };
     this.root.onpointermove = (event) => {
       const now = this.#point(event);
-      const [dx, dy] = [now.x - last.x, now.y - last.y];
+      const dx = now.x - last.x;
+      const dy = now.y - last.y;
       last = now;
       if (!this.image) return;
       if (pans) {
@@ -232,15 +236,17 @@ export class Pane {
     this.caption.textContent = this.root.dataset.name;
     if (!this.#preview) return;
     const fit = Math.min(width / this.#preview.width, height / this.#preview.height);
-    const [across, down] = [this.#preview.width * fit, this.#preview.height * fit];
+    const across = this.#preview.width * fit;
+    const down = this.#preview.height * fit;
     this.context.drawImage(this.#preview, (width - across) / 2, (height - down) / 2, across, down);
   }
 
   #drawImage() {
     const { image, context } = this;
     const toScreen = this.#toScreen;
-    if (this.#moved)
+    if (this.#moved) {
       sample(image, toScreen.inverse(), this.canvas.width, this.canvas.height, this.values);
+    }
     this.#moved = false;
     shade(image, this.window, this.values, this.screen);
     context.putImageData(this.screen, 0, 0);
@@ -253,15 +259,12 @@ export class Pane {
       context.resetTransform();
     }
     const { a, b, c, d } = this.view;
-    const notes = [
-      this.root.dataset.name,
-      `${Math.round(this.#scale * 100)}%`,
-      this.preset < 0 ? "window changed" : PRESETS[this.preset][0],
-      this.window.inverted !== image.inverted && "inverted",
-      a * d - b * c < 0 && "FLIPPED",
-      this.ruler && this.#drawRuler(toScreen),
-    ];
-    this.caption.textContent = notes.filter(Boolean).join(" · ");
+    const notes = [this.root.dataset.name, `${Math.round(this.#scale * 100)}%`];
+    notes.push(PRESETS[this.preset]?.name ?? "window changed");
+    if (this.window.inverted !== image.inverted) notes.push("inverted");
+    if (a * d - b * c < 0) notes.push("FLIPPED");
+    if (this.ruler) notes.push(this.#drawRuler(toScreen));
+    this.caption.textContent = notes.join(" · ");
   }
 
   /** Returns the length as text. */

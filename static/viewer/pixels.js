@@ -40,7 +40,7 @@ function pyramid(full) {
   return levels;
 }
 
-onmessage = async ({ data: { url, headers, port } }) => {
+addEventListener("message", async ({ data: { url, headers, port } }) => {
   try {
     const response = await fetch(url, { headers });
     if (response.redirected) throw new Error("you are signed out; sign in again in another tab");
@@ -51,4 +51,4 @@ onmessage = async ({ data: { url, headers, port } }) => {
   } catch (error) {
     port.postMessage({ error: error.message });
   }
-};
+});

@@ -118,3 +118,20 @@ def answer_case(page, key):
     page.wait_for_selector("#answers button:enabled")
     page.wait_for_timeout(350)
     page.keyboard.press(key)
+
+
+def sign_in(page, site, username):
+    """In a tab of its own, so that `page` stays as it is. Whoever was signed in no longer is."""
+    page.context.clear_cookies()
+    tab = page.context.new_page()
+    tab.goto(site.url)
+    tab.get_by_label("Username").fill(username)
+    tab.get_by_label("Password").fill(PASSWORD)
+    tab.keyboard.press("Enter")
+    tab.get_by_role("button", name="Sign out").wait_for()
+    return tab
+
+
+def open_as(page, site, username, name):
+    sign_in(page, site, username).close()
+    page.goto(site.url + site.paths[name])

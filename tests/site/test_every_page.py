@@ -53,7 +53,7 @@ def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, 
     faults = {}
     for page, path in dict.fromkeys(visits):
         answer = page.request.get(site.url + path)
-        if answer.ok and answer.text().startswith("<!doctype html>"):
+        if answer.ok and answer.text().lower().startswith("<!doctype html>"):
             page.goto(site.url + path)
             faults[path] = faults_of(page)
             page.evaluate("document.activeElement.blur()")
