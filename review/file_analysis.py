@@ -50,8 +50,8 @@ def request_file_analysis(
 def analyse_file(claim: Claim, path: str, analysis: str, model: str, report: str) -> Publish:
     """The file names exams, so it is not kept. Its results name none."""
     file = settings.READROOM_HOME / path
-    if not file.exists():
-        raise Refusal("The file is no longer kept. Upload it again.")
+    if reason := why_not_read_again(claim.job):
+        raise Refusal(reason)
     result = AnalysedFile(name=file.name)
     try:
         if analysis == AGREEMENT:
@@ -67,3 +67,9 @@ def analyse_file(claim: Claim, path: str, analysis: str, model: str, report: str
         return result
 
     return publish
+
+
+def why_not_read_again(job: Job) -> str:
+    if (settings.READROOM_HOME / job.params["path"]).exists():
+        return ""
+    return "The file is no longer kept. Upload it again."

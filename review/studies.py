@@ -220,6 +220,12 @@ def analyse_again(study: Study, by: User | None) -> None:
     study.save(update_fields=["job"])
 
 
+def why_not_run_again(job: Job) -> str:
+    if Study.objects.filter(job=job).exists():
+        return ""
+    return "Its study has changed or been deleted since, so this job is no longer needed."
+
+
 def _require_blind_or_declared(assignment: Assignment) -> None:
     if not assignment.knew_pools and assignment.study.informed.contains(assignment.user):
         raise Refusal(
