@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import Error, connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
+from accounts.models import Dataset
 from jobs import presence
 from jobs.models import SILENCE_LIMIT, Job, LogLine
+from jobs.registry import KINDS
 
 HEARTBEAT_SECONDS = SILENCE_LIMIT.total_seconds() / 10
 PROGRESS_SECONDS = 0.5
@@ -30,11 +32,25 @@ class Interrupted(Exception):
     """Part of the job was asked to stop, as when a machine shuts down. It is queued again."""
 
 
-def ready_jobs() -> QuerySet[Job]:
+def due_jobs() -> QuerySet[Job]:
+    """Those that are queued, and follow no job that has yet to finish."""
     done = Job.objects.filter(state=Job.State.DONE)
     # No join: Django would move the state test into a subquery, which PostgreSQL does not
     # check again after waiting for another worker's UPDATE of the same row.
     return Job.objects.filter(Q(after=None) | Q(after__in=done), state=Job.State.QUEUED)
+
+
+def ready_jobs() -> QuerySet[Job]:
+    """Those that a worker may take now. See `JobKind.runs_alone` for what holds a due job up."""
+    alone = Q(kind__in=[name for name, kind in KINDS.items() if kind.runs_alone])
+    running = Job.objects.filter(dataset=OuterRef("dataset"), state=Job.State.RUNNING)
+    due_alone = due_jobs().filter(alone, dataset=OuterRef("dataset"))
+    has_its_turn = ~Exists(due_alone.filter(pk__lt=OuterRef("pk")))
+    has_the_queue = ~Exists(running.filter(queue=OuterRef("queue")))
+    return due_jobs().filter(
+        ~Exists(running.filter(alone)),
+        (alone & has_its_turn & has_the_queue) | (~alone & ~Exists(due_alone)),
+    )
 
 
 def cancel_orphans() -> None:
@@ -45,23 +61,24 @@ def cancel_orphans() -> None:
         pass
 
 
+@transaction.atomic
 def claim_job(job_id: int, watcher: Watcher | None = None) -> "Claim | None":
     """Take the job, unless it is taken, over or still waiting for another."""
+    # Claims in one dataset take turns, so that each sees which jobs the others have started.
+    owner = Dataset.objects.filter(pk__in=Job.objects.filter(pk=job_id).values("dataset"))
+    owner.select_for_update(no_key=True).first()
     token = uuid.uuid4()
     worker = presence.this_worker
-    taken = (
-        ready_jobs()
-        .filter(pk=job_id)
-        .update(
-            state=Job.State.RUNNING,
-            claim=token,
-            worker_id=worker.id if worker else None,
-            attempts=F("attempts") + 1,
-            started_at=Now(),
-            heartbeat_at=Now(),
-        )
+    job = ready_jobs().filter(pk=job_id)
+    is_taken = job.update(
+        state=Job.State.RUNNING,
+        claim=token,
+        worker_id=worker.id if worker else None,
+        attempts=F("attempts") + 1,
+        started_at=Now(),
+        heartbeat_at=Now(),
     )
-    return Claim(Job.objects.get(pk=job_id), token, watcher) if taken else None
+    return Claim(Job.objects.get(pk=job_id), token, watcher) if is_taken else None
 
 
 class Claim:

@@ -11,11 +11,12 @@ from django.db.models.functions import Now
 from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.refusal import Refusal
-from jobs.claims import ORPHANED, cancel_orphans, claim_job, ready_jobs
+from jobs.claims import ORPHANED, cancel_orphans, claim_job, due_jobs, ready_jobs
 from jobs.models import Job, LogLine
 from jobs.registry import KINDS
 from jobs.runner import run_claimed
 
+MOST_WOKEN = 10  # Each of these wakes more when it ends.
 logger = logging.getLogger(__name__)
 
 
@@ -42,7 +43,7 @@ def send(job: Job) -> Job:
 
 def send_once(kind: str, dataset: Dataset, by: User | None) -> Job:
     """For jobs that only bring something up to date: one that is still waiting will do."""
-    waiting = ready_jobs().filter(kind=kind, dataset=dataset)
+    waiting = due_jobs().filter(kind=kind, dataset=dataset)
     # Its row stays locked until the caller commits, so it cannot start without the change.
     with transaction.atomic():
         job = waiting.select_for_update(no_key=True, of=["self"]).first()
@@ -60,8 +61,13 @@ def _wake_worker(job: Job) -> None:
 def run_job(job_id: int) -> None:
     if claim := claim_job(job_id):
         run_claimed(claim)
-        for follower in ready_jobs().filter(after=job_id):
-            send(follower)
+        wake_waiting_jobs(claim.dataset)
+
+
+def wake_waiting_jobs(dataset: Dataset) -> None:
+    """After a job has ended: those that follow it, and those that it held up."""
+    for job in ready_jobs().filter(dataset=dataset).order_by("pk")[:MOST_WOKEN]:
+        send(job)
 
 
 @transaction.atomic
@@ -72,6 +78,7 @@ def cancel(job: Job, by: User | None) -> None:
     cancel_orphans()
     LogLine.objects.create(job=job, text=f"Cancelled by {by or 'the command line'}.")
     audit(by, job.dataset, "job cancelled", job=job.pk)
+    wake_waiting_jobs(job.dataset)
 
 
 @transaction.atomic

@@ -8,10 +8,11 @@ from typing import Any
 from tqdm import tqdm
 
 from common.refusal import Refusal
-from jobs.claims import Watcher, claim_job, ready_jobs
-from jobs.dispatch import cancel
+from jobs.claims import Watcher, claim_job, due_jobs, ready_jobs
+from jobs.dispatch import cancel, run_job
 from jobs.models import Job
 from jobs.recovery import sweep
+from jobs.registry import KINDS
 from jobs.runner import run_claimed
 
 
@@ -49,9 +50,13 @@ def _run_or_follow(job: Job, watcher: Watcher) -> None:
         if claim := claim_job(job.pk, watcher):
             run_claimed(claim)
         job.refresh_from_db()
-        if job.state == Job.State.RUNNING and claim is None:
-            watcher(job.step, job.progress)
-            time.sleep(0.5)
-            sweep()
-        elif not ready_jobs().filter(pk=job.pk).exists():
+        is_followed = job.state == Job.State.RUNNING and claim is None
+        if not is_followed and not due_jobs().filter(pk=job.pk).exists():
             return
+        # No worker may be running to do the job that holds this one up.
+        for other in ready_jobs().filter(dataset=job.dataset).exclude(pk=job.pk):
+            if not is_followed and KINDS[other.kind].runs_alone:
+                run_job(other.pk)
+        watcher(job.step, job.progress)
+        time.sleep(0.5)
+        sweep()

@@ -14,7 +14,8 @@ from django.urls import get_resolver
 from accounts.invitations import issue_link, site_has_admin
 from accounts.models import User
 from common.uploads import MAX_UPLOAD_BYTES
-from readroom.supervisor import SLOTS, stop_on_signals, supervise
+from readroom.supervised_worker import SLOTS
+from readroom.supervisor import stop_on_signals, supervise
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -60,8 +61,8 @@ def serve(
         url_scheme=url.partition(":")[0],
         ident="Readroom",
     )
-    get_resolver().check()  # Imports every view, so that the next line covers them.
-    gc.freeze()  # Or each full collection walks all of Django, and a request waits for it.
+    get_resolver().check()  # This imports every view, so that they are frozen too.
+    gc.freeze()  # Otherwise a request may wait while the collector walks all of Django.
     stop = stop_on_signals()
     threading.Thread(target=server.run, daemon=True).start()
     lines = [f"Readroom is running at {url}/ (Ctrl-C stops it)."]

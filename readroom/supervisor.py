@@ -1,31 +1,26 @@
-"""Keeping workers alive, and sweeping for jobs that need a new start."""
+"""Keeping workers at work, and sweeping for jobs that need a new start."""
 
 import contextlib
 import logging
 import math
-import os
 import signal
-import socket
 import sqlite3
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from django.conf import settings
 from django.core.management import CommandParser
 from django.db import connection
-from django.db.models.functions import Now
 
-from jobs.models import Queue, Worker
+from jobs.presence import roll_call_queue
 from jobs.recovery import sweep
 from readroom.celery import app
+from readroom.supervised_worker import SLOTS, SupervisedWorker
 from readroom.tidying import tidy
 from training.child import gpu_names
 
-SLOTS = {Queue.GPU.value: 1, Queue.CPU.value: 2}
 ROUND_SECONDS = settings.READROOM_SILENCE_SECONDS / 10
 TIDY_SECONDS = 3600
 logger = logging.getLogger(__name__)
@@ -39,7 +34,10 @@ def add_alive_argument(parser: CommandParser) -> None:
 
 def stop_on_signals() -> threading.Event:
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # `nohup` asks for it to be ignored.
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
         signal.signal(number, lambda *_: stop.set())
     return stop
 
@@ -47,52 +45,43 @@ def stop_on_signals() -> threading.Event:
 def supervise(
     queues: Collection[str], stop: threading.Event, alive_file: Path | None = None
 ) -> None:
-    """`alive_file` is touched after every round that reached the database."""
-    tidied = -math.inf
-    workers: dict[str, subprocess.Popen[bytes]] = {}
-    host, gpus = socket.gethostname(), gpu_names()
+    """`alive_file` is touched in every round that reaches the database and finds work taken."""
     _create_broker_tables()
+    gpus = gpu_names()
+    workers = [SupervisedWorker(queue, gpus) for queue in queues]
+    tidied_at = -math.inf
     try:
         while not stop.is_set():
-            for queue in queues:
-                if queue in workers and workers[queue].poll() is not None:
-                    logger.warning("The %s worker stopped. Starting it again.", queue)
-                    _kill(workers.pop(queue))
-                workers[queue] = workers.get(queue) or _start(queue)
-            try:
-                for queue in queues:
-                    alive = {"seen_at": Now(), "gpus": gpus}
-                    Worker.objects.update_or_create(host=host, queue=queue, defaults=alive)
+            for worker in workers:
+                worker.keep_running()
+                with _surviving_outages("A roll call"):
+                    worker.keep_working()
+            with _surviving_outages("A sweep"):
                 sweep()
                 _prune_broker()
-                if time.monotonic() - tidied > TIDY_SECONDS:
-                    tidied = time.monotonic()
-                    tidy()
-                if alive_file:
+                if alive_file and all(worker.is_taking_work for worker in workers):
                     alive_file.touch()
-            except Exception as error:  # An outage of the database must not end the site.
-                logger.warning("The sweeper will try again after %s.", type(error).__name__)
-                connection.close()
+                if time.monotonic() - tidied_at > TIDY_SECONDS:
+                    tidied_at = time.monotonic()
+                    tidy()
             stop.wait(ROUND_SECONDS)
     finally:
-        for worker in workers.values():
-            _kill(worker)
+        # All stop first, so that none takes a job that another has handed back.
+        for worker in workers:
+            worker.stop()
+        for worker in workers:
+            with _surviving_outages("Handing jobs back"):
+                worker.hand_back_jobs()
 
 
-def _start(queue: str) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-m", "readroom.worker_process", queue, str(SLOTS[queue])],
-        stdin=subprocess.PIPE,
-        cwd=Path(__file__).parent.parent,
-        env={**os.environ, "READROOM_HOME": str(settings.READROOM_HOME)},
-        start_new_session=True,
-    )
-
-
-def _kill(worker: "subprocess.Popen[bytes]") -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(worker.pid, signal.SIGKILL)
-    worker.communicate()
+@contextlib.contextmanager
+def _surviving_outages(doing: str) -> Iterator[None]:
+    """The database and each broker have errors of their own, and none may end the site."""
+    try:
+        yield
+    except Exception as error:
+        logger.warning("%s failed with %s.", doing, type(error).__name__)
+        connection.close()
 
 
 def _create_broker_tables() -> None:
@@ -101,6 +90,7 @@ def _create_broker_tables() -> None:
         with app.connection_for_write() as broker:
             for queue in SLOTS:
                 broker.default_channel.queue_declare(queue)
+                broker.default_channel.queue_declare(roll_call_queue(queue))
 
 
 def _prune_broker() -> None:

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -5,11 +6,14 @@ from django.utils import timezone
 
 from accounts.models import AuditEvent
 from common.refusal import Refusal
+from corpus.embargoes import impose_embargo
 from jobs import dispatch, recovery
-from jobs.claims import claim_job
+from jobs.claims import Claim, claim_job, ready_jobs
 from jobs.models import Job
 from jobs.registry import KINDS, JobKind
 from jobs.runner import run_claimed
+from jobs.terminal import run_here
+from tests.database.building import client_of, url
 from tests.site.browsing import wait_for
 
 LONG_AGO = timezone.now() - timedelta(minutes=5)
@@ -106,6 +110,88 @@ def test_a_job_waits_for_the_one_before_it(job_doing):
     assert "No worker is serving the cpu queue" in first.waiting_for
     dispatch.run_job(first.pk)
     assert claim_job(second.pk)
+
+
+def test_a_job_that_runs_alone_waits_for_running_ones_and_holds_up_new_ones(
+    job_doing, dataset, monkeypatch
+):
+    monkeypatch.setitem(KINDS, "alone", JobKind("Alone", lambda claim: publish, runs_alone=True))
+    running, earlier = claim_job(job_doing().pk), job_doing()
+    first, second = (dispatch.create_job("alone", dataset, None) for _ in range(2))
+    assert not ready_jobs().exists()
+    run_claimed(running)
+    assert list(ready_jobs()) == [first]
+    claim = claim_job(first.pk)
+    assert (claim_job(earlier.pk), claim_job(second.pk)) == (None, None)
+    run_claimed(claim)
+    assert list(ready_jobs()) == [second]
+    # A command has no worker to wait for, so it runs what holds it up.
+    assert run_here(earlier) == {"answer": 42}
+    assert state_of(second) == "done"
+
+
+def test_any_number_of_clean_restarts_leaves_a_job_all_its_attempts(job_doing):
+    job = job_doing()
+    for _ in range(5):
+        stopped = claim_job(job.pk)
+        recovery.restart(Job.objects.all(), "Stopped.")
+    run_claimed(stopped)
+    assert (state_of(job), job.attempts, published()) == ("queued", 0, 0)
+
+
+def test_no_page_or_answer_calls_a_job_running_once_its_heartbeat_has_stopped(
+    job_doing, dataset, admin
+):
+    job, client = job_doing(), client_of(admin)
+    claim_job(job.pk).progress("Counting sheep", 0.5)
+    pages = [url("jobs", dataset), url("job", dataset, job.pk), url("job-status", dataset, job.pk)]
+    assert all(b"Counting sheep" in client.get(page).content for page in pages)
+    Job.objects.update(heartbeat_at=LONG_AGO)
+    for page in pages:
+        text = client.get(page).content.decode()
+        assert "stopped answering" in text
+        assert "running" not in text and "<progress" not in text
+    assert client.get(url("api-job", dataset, job.pk)).json()["state"] == "queued"
+    assert client.get(url("api-jobs", dataset), {"state": "running"}).json()["results"] == []
+
+
+@pytest.mark.parametrize(("route", "state"), [("cancel-job", "cancelled"), ("retry-job", "queued")])
+def test_cancelling_or_retrying_twice_ends_on_the_jobs_page(
+    job_doing, dataset, admin, route, state
+):
+    job, client = job_doing(), client_of(admin)
+    if route == "retry-job":
+        dispatch.cancel(job, admin)
+    for _ in range(2):
+        response = client.post(url(route, dataset, job.pk))
+        assert (response.url, state_of(job)) == (url("job", dataset, job.pk), state)
+
+
+def test_a_blinded_admin_sees_only_a_jobs_title_and_state(job_doing, dataset, admin):
+    running, failed, client = job_doing(), job_doing(), client_of(admin)
+    impose_embargo("a study", admin, dataset, "test")
+
+    def everything_shown(number):
+        claim = claim_job(running.pk) or Claim(running, Job.objects.get(pk=running.pk).claim, None)
+        claim.progress(f"Epoch {number}", number / 10)
+        claim.log(f"{number} exams")
+        Job.objects.filter(pk=failed.pk).update(
+            state="failed",
+            error=f"Only {number} positives",
+            attempts=number,
+            started_at=LONG_AGO,
+            finished_at=LONG_AGO + timedelta(minutes=number),
+        )
+        addresses = [url("jobs", dataset), url("api-jobs", dataset)]
+        for route in ("job", "job-status", "api-job"):
+            addresses += [url(route, dataset, job.pk) for job in (running, failed)]
+        pages = [client.get(address).content.decode() for address in addresses]
+        return [
+            re.sub(r'name="(csrfmiddlewaretoken|form_key)"\s+value="[^"]+"', "", page)
+            for page in pages
+        ]
+
+    assert everything_shown(1) == everything_shown(2)
 
 
 def test_an_unexpected_error_is_logged_without_its_message(job_doing):

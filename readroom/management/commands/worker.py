@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from common.commands import prepare_database
-from readroom.supervisor import SLOTS, add_alive_argument, stop_on_signals, supervise
+from readroom.supervised_worker import SLOTS
+from readroom.supervisor import add_alive_argument, stop_on_signals, supervise
 
 
 class Command(BaseCommand):

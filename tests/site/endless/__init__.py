@@ -1,0 +1,1 @@
+"""An app with one kind of job, which never ends."""
