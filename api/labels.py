@@ -7,9 +7,11 @@ from rest_framework import serializers
 from api.jobs import JobSerializer
 from api.operations import Call, operations_under, route
 from curation.labels import label_exports, label_sets
+from curation.labels.label_counts import totals_of
+from curation.labels.staleness import why_stale
 from curation.models import LabelSet
-from curation.permissions import BUILD_LABELS, EXPORT_LABELS, SEE_LABELS
-from jobs.dispatch import send
+from curation.permissions import BUILD_LABELS, DELETE_LABELS, EXPORT_LABELS, SEE_LABELS
+from curation.visibility import Visible
 from jobs.models import Job
 
 operation = operations_under("labels")
@@ -25,11 +27,11 @@ class LabelSetSerializer(serializers.ModelSerializer):
         fields: tuple[str, ...] = ("id", *label_sets.OPTIONS, "created_at", "exams", "positives")
 
     def get_exams(self, label_set: LabelSet) -> dict[str, int]:
-        totals = label_sets.totals_of(label_set, self.context["call"].withheld)
-        return {"included": totals["exams"]} | {k: totals[k] for k in ("normal", "abnormal")}
+        totals = totals_of(label_set, self.context["call"].withheld)
+        return {"included": totals.exams, "normal": totals.normal, "abnormal": totals.abnormal}
 
     def get_positives(self, label_set: LabelSet) -> dict[str, int]:
-        counts = label_sets.totals_of(label_set, self.context["call"].withheld)["positives"]
+        counts = totals_of(label_set, self.context["call"].withheld).positives
         return {each["name"]: n for each, n in zip(label_set.findings, counts, strict=True)}
 
 
@@ -40,7 +42,7 @@ class CheckedLabelSetSerializer(LabelSetSerializer):
         fields = (*LabelSetSerializer.Meta.fields, "stale_after")
 
     def get_stale_after(self, label_set: LabelSet) -> list[str]:
-        return label_sets.why_stale(label_set)
+        return why_stale(label_set, Visible(self.context["call"].user, label_set.dataset))
 
 
 class NewLabelSetSerializer(serializers.ModelSerializer):
@@ -58,13 +60,19 @@ def list_label_sets(call: Call) -> Any:
     "build_label_set", BUILD_LABELS, body=NewLabelSetSerializer, returns=JobSerializer, status=202
 )
 def build_label_set(call: Call) -> Job:
-    """The job's result names the new `label_set`."""
-    return send(label_sets.label_job(call.dataset, call.user, **call.body))
+    """The job's result names the new `label_set`. The same build, if under way, is reused."""
+    return label_sets.request_label_set(call.dataset, call.user, **call.body)
 
 
 @operation("get_label_set", SEE_LABELS, returns=CheckedLabelSetSerializer)
 def get_label_set(call: Call, label_set_id: int) -> LabelSet:
     return _label_set(call, label_set_id)
+
+
+@operation("delete_label_set", DELETE_LABELS)
+def delete_label_set(call: Call, label_set_id: int) -> None:
+    """Only one that nothing uses. A curator can delete only those that they built."""
+    label_sets.delete_unused(_label_set(call, label_set_id), call.user)
 
 
 @operation("export_labels", EXPORT_LABELS, returns="text/csv")
@@ -83,7 +91,9 @@ def _label_set(call: Call, label_set_id: int) -> LabelSet:
 
 routes = [
     route("label-sets/", "label-sets", get=list_label_sets, post=build_label_set),
-    route("label-sets/<int:label_set_id>/", "label-set", get=get_label_set),
+    route(
+        "label-sets/<int:label_set_id>/", "label-set", get=get_label_set, delete=delete_label_set
+    ),
     route("label-sets/<int:label_set_id>/labels.csv", "labels", get=export_labels),
     route("label-sets/<int:label_set_id>/datasheet.md", "datasheet", get=export_datasheet),
 ]

@@ -1,12 +1,12 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from api.operations import Call, Id, operations_under, route
-from curation.models import Finding
-from curation.ontology.findings import merge_or_retire, save_finding
-from curation.ontology.ontology_files import DESCRIBING
+from curation.models import Finding, FindingVersion
+from curation.ontology.findings import DESCRIBING, Ontology, merge_or_retire, save_finding
 from curation.permissions import DESCRIBE_FINDINGS, MERGE_OR_RETIRE_FINDINGS
 from curation.refresh_requests import request_refresh
 
@@ -14,9 +14,27 @@ operation = operations_under("ontology")
 
 
 class FindingSerializer(serializers.ModelSerializer):
+    merged_findings = serializers.SerializerMethodField(
+        help_text="The keys of those merged into it. They are retired and restored with it."
+    )
+
     class Meta:
         model = Finding
-        fields = ("id", "key", *DESCRIBING, "merged_into", "is_retired")
+        fields = ("id", "key", *DESCRIBING, "merged_into", "is_retired", "merged_findings")
+
+    def get_merged_findings(self, finding: Finding) -> list[str]:
+        context: Any = self.context
+        if "ontology" not in context:
+            context["ontology"] = Ontology(finding.dataset)
+        return [each.key for each in context["ontology"].merged_into(finding)]
+
+
+class FindingVersionSerializer(serializers.ModelSerializer):
+    replaced_by = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = FindingVersion
+        fields = ("id", *DESCRIBING, "merged_into", "is_retired", "replaced_by", "replaced_at")
 
 
 class DescriptionSerializer(serializers.ModelSerializer):
@@ -25,7 +43,8 @@ class DescriptionSerializer(serializers.ModelSerializer):
         fields = DESCRIBING
 
 
-class FateSerializer(serializers.Serializer):
+@extend_schema_serializer(component_name="Fate")
+class MergeOrRetireSerializer(serializers.Serializer):
     merged_into = Id(default=None, allow_null=True)
     is_retired = serializers.BooleanField(default=False)
 
@@ -55,18 +74,26 @@ def change_finding(call: Call, finding_id: int) -> Finding:
 
 
 @operation(
-    "set_finding_fate", MERGE_OR_RETIRE_FINDINGS, body=FateSerializer, returns=FindingSerializer
+    "set_finding_fate",
+    MERGE_OR_RETIRE_FINDINGS,
+    body=MergeOrRetireSerializer,
+    returns=FindingSerializer,
 )
-def set_finding_fate(call: Call, finding_id: int) -> Finding:
+def merge_or_retire_finding(call: Call, finding_id: int) -> Finding:
     """Merge it or retire it, or with neither bring it back."""
-    finding, into = (
-        get_object_or_404(call.dataset.findings, pk=finding_id),
-        call.body["merged_into"],
-    )
+    finding = get_object_or_404(call.dataset.findings, pk=finding_id)
+    into = call.body["merged_into"]
     successor = None if into is None else get_object_or_404(call.dataset.findings, pk=into)
     merge_or_retire(finding, call.user, into=successor, retired=call.body["is_retired"])
     request_refresh(call.dataset, call.user)
     return finding
+
+
+@operation("list_finding_versions", DESCRIBE_FINDINGS, returns=FindingVersionSerializer, paged=True)
+def list_finding_versions(call: Call, finding_id: int) -> Any:
+    """What edits, merges and imports have replaced. To bring one back, put its values."""
+    finding = get_object_or_404(call.dataset.findings, pk=finding_id)
+    return finding.versions.select_related("replaced_by")
 
 
 def _described(call: Call, finding: Finding) -> Finding:
@@ -80,5 +107,6 @@ def _described(call: Call, finding: Finding) -> Finding:
 routes = [
     route("findings/", "findings", get=list_findings, post=add_finding),
     route("findings/<int:finding_id>/", "finding", put=change_finding),
-    route("findings/<int:finding_id>/fate/", "fate", put=set_finding_fate),
+    route("findings/<int:finding_id>/versions/", "finding-versions", get=list_finding_versions),
+    route("findings/<int:finding_id>/fate/", "fate", put=merge_or_retire_finding),
 ]

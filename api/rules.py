@@ -4,24 +4,40 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from api.operations import Call, Id, PageQuery, operations_under, route
-from api.tagging import DecisionSerializer
+from api.tagging import DecisionSerializer, visible_in
 from curation.language.decisions import Decision
 from curation.models import Rule
 from curation.permissions import DECIDE_RULES
-from curation.rules import approval
+from curation.rules import approval, evidence
+from curation.visibility import Visible
 
 operation = operations_under("rules")
 
 
 class RuleSerializer(serializers.ModelSerializer):
     decided_by = serializers.CharField(allow_null=True)
+    impact = serializers.SerializerMethodField(
+        help_text="Its matches, and the sentences and exams that it decides. Empty at first."
+    )
 
     class Meta:
         model = Rule
         fields: tuple[str, ...] = (
-            *("id", "name", "pattern", "kind", "findings", "state", "impact"),
-            *("replaces", "decided_by", "decided_at"),
+            "id",
+            "name",
+            "pattern",
+            "kind",
+            "findings",
+            "state",
+            "impact",
+            "replaces",
+            "decided_by",
+            "decided_at",
         )
+
+    def get_impact(self, rule: Rule) -> dict[str, int]:
+        impact = visible_in(self.context).impact(rule)
+        return impact.model_dump() if impact else {}
 
 
 class SampledRuleSerializer(RuleSerializer):
@@ -31,9 +47,7 @@ class SampledRuleSerializer(RuleSerializer):
         fields = (*RuleSerializer.Meta.fields, "sample")
 
     def get_sample(self, rule: Rule) -> list[str]:
-        return [
-            match.sentence.text for match in approval.sample_of(rule, self.context["call"].user)
-        ]
+        return [each.text for each in evidence.sample_of(rule, visible_in(self.context))]
 
 
 class RuleQuery(PageQuery):
@@ -48,7 +62,7 @@ class NewRuleSerializer(DecisionSerializer):
 
 @operation("list_rules", DECIDE_RULES, query=RuleQuery, returns=RuleSerializer, paged=True)
 def list_rules(call: Call) -> Any:
-    listed = call.dataset.rules.select_related("decided_by")
+    listed = Visible(call.user, call.dataset).rules().select_related("decided_by")
     return listed.filter(state=call.query["state"]) if "state" in call.query else listed
 
 
@@ -81,7 +95,7 @@ def revoke_rule(call: Call, rule_id: int) -> Rule:
 
 
 def _rule(call: Call, rule_id: int) -> Rule:
-    return get_object_or_404(call.dataset.rules, pk=rule_id)
+    return get_object_or_404(Visible(call.user, call.dataset).rules(), pk=rule_id)
 
 
 routes = [

@@ -8,19 +8,26 @@ from rest_framework import serializers
 from api.jobs import JobSerializer
 from api.operations import Call, Id, PageQuery, operations_under, route
 from common.uploads import keep_uploads
-from corpus.embargoes import sentence_is_visible
 from curation.language.decisions import PRESENT, UNCERTAIN, Decision, Kind
-from curation.models import SentenceState, Tag
+from curation.models import Tag
 from curation.ontology.findings import Ontology
 from curation.permissions import EXPORT_TAGS, IMPORT_TAGS, TAG_SENTENCES
-from curation.refresh_requests import refresh_if_due, request_refresh
-from curation.tagging import tag_files, tags
+from curation.refresh_requests import refresh_if_due, refresh_if_outdated, request_refresh
+from curation.tagging import tag_files, tag_import, tags
 from curation.tagging.queue import ORDERS, Selection, lease_next
 from curation.tagging.sentence_search import STATES, find_sentences
+from curation.visibility import ShownSentence, Visible
 from jobs.dispatch import send
 from jobs.models import Job
 
 operation = operations_under("tagging")
+
+
+def visible_in(context: Any) -> Visible:
+    """For a serializer, made once for all its rows."""
+    if "visible" not in context:
+        context["visible"] = Visible(context["call"].user, context["call"].dataset)
+    return context["visible"]
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -34,18 +41,20 @@ class OfferedSentenceSerializer(serializers.Serializer):
     """Without its verdict, so that a second tagger is blind to the first."""
 
     id = serializers.IntegerField(source="pk")
-    text = serializers.CharField(source="sentence.text")
+    text = serializers.CharField()
     reports = serializers.IntegerField()
     suggestion = serializers.SerializerMethodField()
 
     @extend_schema_field(DecisionSerializer(allow_null=True))
-    def get_suggestion(self, state: SentenceState) -> Any:
-        return self._resolved(state.suggestion)
+    def get_suggestion(self, sentence: ShownSentence) -> Any:
+        return self._resolved(sentence.suggestion)
 
     def _resolved(self, decision: Decision | None) -> Any:
+        if decision is None:
+            return None
         if "ontology" not in self.context:
             self.context["ontology"] = Ontology(self.context["call"].dataset)
-        return decision and self.context["ontology"].resolve(decision)._asdict()
+        return self.context["ontology"].resolve(decision)._asdict()
 
 
 class SentenceSerializer(OfferedSentenceSerializer):
@@ -55,8 +64,8 @@ class SentenceSerializer(OfferedSentenceSerializer):
     rests_on = serializers.CharField(source="source")
 
     @extend_schema_field(DecisionSerializer(allow_null=True))
-    def get_verdict(self, state: SentenceState) -> Any:
-        return self._resolved(state.decision)
+    def get_verdict(self, sentence: ShownSentence) -> Any:
+        return self._resolved(sentence.decision)
 
 
 class SentenceQuery(PageQuery):
@@ -82,8 +91,15 @@ class TagSerializer(serializers.ModelSerializer):
     class Meta:
         model = Tag
         fields = (
-            *("id", "sentence", "user", "kind", "findings", "is_adjudication"),
-            *("key", "undoes", "created_at"),
+            "id",
+            "sentence",
+            "user",
+            "kind",
+            "findings",
+            "is_adjudication",
+            "key",
+            "undoes",
+            "created_at",
         )
         validators = ()
 
@@ -101,6 +117,11 @@ class KeySerializer(serializers.Serializer):
 class NewTagSerializer(DecisionSerializer, KeySerializer):
     sentences = serializers.ListField(child=Id(), min_length=1, max_length=200)
     adjudicates = serializers.BooleanField(default=False, help_text="Settles others' tags.")
+    last_tag = Id(
+        required=False,
+        help_text="With `adjudicates`, the id of the newest tag that you have seen. "
+        "If a colleague has tagged since, yours is refused.",
+    )
 
 
 class UndoSerializer(serializers.Serializer):
@@ -109,26 +130,28 @@ class UndoSerializer(serializers.Serializer):
 
 class TagFileSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=200)
+    overwrite = serializers.BooleanField(
+        default=False, help_text="Where a finding or a rule's approval differs, take the file's."
+    )
 
 
 @operation(
     "list_sentences", TAG_SENTENCES, query=SentenceQuery, returns=SentenceSerializer, paged=True
 )
 def list_sentences(call: Call) -> Any:
-    words, state, finding = (
-        call.query["search"].split()[:20],
-        call.query["state"],
-        call.query["finding"],
-    )
-    return find_sentences(call.user, call.dataset, words, state, finding).select_related("sentence")
+    visible = Visible(call.user, call.dataset)
+    query = call.query
+    found = find_sentences(visible, query["search"].split()[:20], query["state"], query["finding"])
+    return visible.show(found.filter(pk__gt=query["after"]).order_by("pk")[: query["limit"] + 1])
 
 
 @operation("lease_sentences", TAG_SENTENCES, body=LeaseSerializer, returns=OfferSerializer)
 def lease_sentences(call: Call) -> Any:
     """The next to tag. They are kept from other taggers for 15 minutes."""
     count = call.body.pop("count")
-    families = lease_next(call.dataset, call.user, Selection(**call.body), [], count)
-    return {"results": [state for family in families for state in family]}
+    refresh_if_outdated(call.dataset, Ontology(call.dataset).lexicon_version)
+    families = lease_next(Visible(call.user, call.dataset), Selection(**call.body), [], count)
+    return {"results": [sentence for family in families for sentence in family]}
 
 
 @operation("refresh_queue", TAG_SENTENCES, returns=JobSerializer, status=202)
@@ -140,19 +163,24 @@ def refresh_queue(call: Call) -> Job:
 @operation("list_tags", TAG_SENTENCES, query=TagQuery, returns=TagSerializer, paged=True)
 def list_tags(call: Call) -> Any:
     """The whole history. Of each person's rows for a sentence, the last counts."""
-    history = call.dataset.tags.filter(sentence_is_visible(call.user, call.dataset)).select_related(
-        "user"
-    )
+    history = Visible(call.user, call.dataset).tags().select_related("user")
     return history.filter(sentence=call.query["sentence"]) if "sentence" in call.query else history
 
 
 @operation("save_tag", TAG_SENTENCES, body=NewTagSerializer, returns=KeySerializer, status=201)
 def save_tag(call: Call) -> Any:
-    """It is stored as your own decision."""
-    body, key = call.body, call.body.get("key") or uuid.uuid4()
+    """It is stored as your own decision. A key that was used for another is refused."""
+    body = call.body
+    key = body.get("key") or uuid.uuid4()
     decision = Decision(body["kind"], body["findings"])
     tags.save_tags(
-        call.dataset, call.user, body["sentences"], decision, key, adjudicates=body["adjudicates"]
+        call.dataset,
+        call.user,
+        body["sentences"],
+        decision,
+        key,
+        adjudicates=body["adjudicates"],
+        last_tag_seen=body.get("last_tag"),
     )
     refresh_if_due(call.dataset)
     return {"key": key}
@@ -171,8 +199,10 @@ def export_tags(call: Call) -> HttpResponseBase:
 
 @operation("import_tags", IMPORT_TAGS, body=TagFileSerializer, returns=JobSerializer, status=202)
 def import_tags(call: Call) -> Job:
+    """The job's result lists where the file differs from the dataset."""
     path = keep_uploads([call.body["file"]])
-    return send(tag_files.tag_import_jobs(call.dataset, call.user, path)[0])
+    job, _ = tag_import.tag_import_jobs(call.dataset, call.user, path, call.body["overwrite"])
+    return send(job)
 
 
 routes = [

@@ -25,8 +25,9 @@ from curation.labels.label_exports import labels_csv
 from curation.labels.label_sets import label_job
 from curation.models import Tag
 from curation.refresh_requests import REFRESH
-from curation.rules import approval
+from curation.rules.evidence import worth_reviewing
 from curation.tagging.tag_files import export_tags
+from curation.visibility import Visible
 from jobs.dispatch import create_job
 from jobs.terminal import run_here
 from tests.database.building import member
@@ -74,7 +75,8 @@ def decide():
     """As in a project under way: every proposed rule approved, and the commonest sentences tagged."""
     dataset = dataset_named("large")
     lead = member(dataset, "scripted-lead", "admin")
-    dataset.rules.filter(pk__in=[rule.pk for rule in approval.worth_reviewing(dataset)]).update(
+    proposed = worth_reviewing(Visible(lead, dataset))
+    dataset.rules.filter(pk__in=[rule.pk for rule in proposed]).update(
         state="approved", decided_by=lead
     )
     Tag.objects.bulk_create(

@@ -14,11 +14,12 @@ from corpus.links import load_links
 from curation.language.decisions import Decision, Kind
 from curation.ontology.findings import Ontology
 from curation.refresh_requests import refresh_if_due
-from curation.rules import approval
+from curation.rules import approval, evidence
 from curation.tagging.queue import Selection, lease_next
 from curation.tagging.tags import save_tags
 from curation.tagging.verdict_arrays import verdict_arrays
 from curation.tagging.verdicts import find_verdicts
+from curation.visibility import Visible
 from tests.database.building import build_labels, member, run_jobs
 
 
@@ -26,11 +27,10 @@ class Tagger:
     def __init__(self, name):
         self.dataset = open_i_reports(name)
         self.user = member(self.dataset, "scripted", "curator")
+        self.visible = Visible(self.user, self.dataset)
         links = load_links(self.dataset)
-        self.sentence_ids, self.links = (
-            links.sentence_ids,
-            links.matrix[np.diff(links.matrix.indptr) > 0],
-        )
+        self.sentence_ids = links.sentence_ids
+        self.links = links.matrix[np.diff(links.matrix.indptr) > 0]
         self.settled = np.zeros(len(self.sentence_ids), bool)
         self.shown = self.rules = 0
 
@@ -38,7 +38,7 @@ class Tagger:
         return (self.links @ ~self.settled == 0).sum() >= math.ceil(0.9 * self.links.shape[0])
 
     def approve(self, rule):
-        self.shown += len(approval.sample_of(rule, self.user))
+        self.shown += len(evidence.sample_of(rule, self.visible))
         self.rules += 1
         approval.approve_rule(rule, self.user)
         run_jobs()
@@ -48,11 +48,9 @@ class Tagger:
         self.settled = ~verdicts.of_kind("") & ~verdicts.of_kind(Kind.AMBIGUOUS)
 
     def tag_next(self, order):
-        [family] = lease_next(self.dataset, self.user, Selection(order=order), [], 1)
-        ids, decision = (
-            [member.pk for member in family],
-            family[0].suggestion or Decision(Kind.NEUTRAL, {}),
-        )
+        [family] = lease_next(self.visible, Selection(order=order), [], 1)
+        ids = [member.pk for member in family]
+        decision = family[0].suggestion or Decision(Kind.NEUTRAL, {})
         self.shown += len(ids)
         save_tags(self.dataset, self.user, ids, decision, uuid.uuid4())
         self.settled[np.searchsorted(self.sentence_ids, ids)] = decision.kind != Kind.AMBIGUOUS
@@ -66,7 +64,7 @@ class Tagger:
 
 default = Tagger("default")
 while not default.covered():
-    if proposed := approval.worth_reviewing(default.dataset):
+    if proposed := evidence.worth_reviewing(default.visible):
         default.approve(proposed[0])
     else:
         default.tag_next("coverage")

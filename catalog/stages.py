@@ -2,36 +2,40 @@
 
 from typing import NamedTuple
 
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from accounts.models import Dataset
-from corpus.inventory import images_of, inventory_of
+from catalog.sorting import visible_images
+from corpus.inventory import inventory_of
 from corpus.models import Image
-from curation.labels.label_sets import totals_of, why_stale
-from curation.rules.approval import worth_reviewing
-from curation.sentence_states import tagging_of
+from curation.labels.label_counts import totals_of
+from curation.labels.staleness import why_stale
+from curation.rules.evidence import worth_reviewing
 from curation.tagging.ranking import GOAL
+from curation.visibility import Visible
 from jobs.models import Job
 from review.models import Study
 
 
 class Stage(NamedTuple):
     name: str
-    standing: str
-    done: bool
+    summary: str
     action: str
     url: str
-    for_admins: bool = True
+    done: bool = False
+    for_curators: bool = False  # The others are for admins alone.
     share: float | None = None
 
 
-def stages_of(dataset: Dataset, withheld: set[str]) -> list[Stage]:
+def stages_of(visible: Visible) -> list[Stage]:
     return [
-        _ingest(dataset),
-        _tag(dataset),
-        _label(dataset, withheld),
-        _train(dataset),
-        *_review(dataset),
+        _ingest(visible),
+        _tag(visible),
+        _label(visible),
+        _train(visible),
+        _read(visible.dataset),
+        _agree(visible.dataset),
     ]
 
 
@@ -39,97 +43,87 @@ def _url(dataset: Dataset, route: str, *args: int) -> str:
     return reverse(route, args=[dataset.slug, *args])
 
 
-def _ingest(dataset: Dataset) -> Stage:
+def _ingest(visible: Visible) -> Stage:
+    dataset = visible.dataset
     counts = inventory_of(dataset).counts
-    exams, images = counts.get("exams", 0), counts.get("images", 0)
-    standing = f"{exams:,} exams with {images:,} images" if exams else "No exams yet"
-    if unsorted := images_of(dataset).filter(view=Image.View.UNKNOWN).count():
-        standing += f"; the view of {unsorted:,} is unknown"
-        return Stage("Ingest", standing, False, "Sort images", _url(dataset, "sort-images"), False)
-    action = "Import more" if exams else "Import reports and images"
-    return Stage("Ingest", standing, exams > 0, action, _url(dataset, "imports"))
+    exams = sum(counts.get(split, 0) for split in visible.splits)
+    if not exams:
+        return Stage(
+            "Ingest", "No exams yet", "Import reports and images", _url(dataset, "imports")
+        )
+    summary = f"{exams:,} exams"
+    if not visible.is_blinded:
+        summary += f" with {counts['images']:,} images"
+    if unsorted := visible_images(visible.user, dataset).filter(view=Image.View.UNKNOWN).count():
+        summary += f"; the view of {unsorted:,} is unknown"
+        url = _url(dataset, "sort-images")
+        return Stage("Ingest", summary, "Sort images", url, for_curators=True)
+    return Stage("Ingest", summary, "Import more", _url(dataset, "imports"), done=True)
 
 
-def _tag(dataset: Dataset) -> Stage:
-    coverage = tagging_of(dataset).coverage
-    if not coverage.get("reports"):
-        ready = dataset.label_sets.exists()
-        standing = "No reports: the labels came ready" if ready else "No sentences yet"
-        return Stage("Tag", standing, ready, "Tag sentences", _url(dataset, "tagger"), False)
-    share = coverage["covered"] / coverage["reports"]
-    standing = (
-        f"{share:.0%} of reports fully covered; {coverage['undecided']:,} sentences undecided"
-    )
-    proposed = len(worth_reviewing(dataset))
-    action, route = (
-        (f"Review {proposed} proposed rules", "rules") if proposed else ("Tag sentences", "tagger")
-    )
-    done = share >= GOAL or not coverage["undecided"]
-    return Stage("Tag", standing, done, action, _url(dataset, route), False, share)
+def _tag(visible: Visible) -> Stage:
+    dataset = visible.dataset
+    coverage = visible.coverage()
+    share = coverage.share_covered
+    if share is None:
+        done = dataset.label_sets.exists()
+        summary = "No reports: the labels came ready" if done else "No sentences yet"
+    else:
+        done = share >= GOAL or not coverage.undecided
+        summary = (
+            f"{share:.0%} of reports fully covered; {coverage.undecided:,} sentences undecided"
+        )
+    if proposed := len(worth_reviewing(visible)):
+        action = f"Review {proposed} proposed rule{pluralize(proposed)}"
+        url = _url(dataset, "rules")
+    else:
+        action = "Tag sentences"
+        url = _url(dataset, "tagger")
+    return Stage("Tag", summary, action, url, done=done, for_curators=True, share=share)
 
 
-def _label(dataset: Dataset, withheld: set[str]) -> Stage:
-    newest, url = dataset.label_sets.first(), _url(dataset, "label-sets")
+def _label(visible: Visible) -> Stage:
+    dataset = visible.dataset
+    newest = dataset.label_sets.first()
+    url = _url(dataset, "label-sets")
     if newest is None:
-        return Stage("Label", "No label set yet", False, "Build a label set", url, False)
-    standing = f"{newest}: {totals_of(newest, withheld)['exams']:,} exams"
-    if stale := why_stale(newest):
-        return Stage(
-            "Label",
-            f"{standing}. Stale after {', '.join(stale)}",
-            False,
-            "Regenerate it",
-            url,
-            False,
-        )
-    return Stage(
-        "Label", standing, True, "See its table", _url(dataset, "label-set", newest.pk), False
-    )
+        return Stage("Label", "No label set yet", "Build a label set", url, for_curators=True)
+    summary = f"{newest}: {totals_of(newest, visible.withheld).exams:,} exams"
+    if stale := why_stale(newest, visible):
+        summary += f". Stale after {', '.join(stale)}"
+        return Stage("Label", summary, "Regenerate it", url, for_curators=True)
+    url = _url(dataset, "label-set", newest.pk)
+    return Stage("Label", summary, "See its table", url, done=True, for_curators=True)
 
 
-def _train(dataset: Dataset) -> Stage:
+def _train(visible: Visible) -> Stage:
+    dataset = visible.dataset
     if active := dataset.runs.filter(job__state__in=Job.ACTIVE).first():
+        summary = f"{active} is {active.job.shown_state}"
+        # How far a run has come depends on its results on the validation split.
+        share = None if visible.is_blinded else active.job.progress
         url = _url(dataset, "run", active.pk)
-        return Stage(
-            "Train",
-            f"{active} is {active.job.state}",
-            False,
-            "Watch it train",
-            url,
-            True,
-            active.job.progress,
-        )
+        return Stage("Train", summary, "Watch it train", url, share=share)
     if finished := dataset.runs.filter(job__state=Job.State.DONE).first():
-        return Stage(
-            "Train",
-            f"{finished} has finished",
-            True,
-            "See its results",
-            _url(dataset, "run", finished.pk),
-        )
-    return Stage("Train", "No model yet", False, "Launch a run", _url(dataset, "runs"))
+        url = _url(dataset, "run", finished.pk)
+        return Stage("Train", f"{finished} has finished", "See its results", url, done=True)
+    return Stage("Train", "No model yet", "Launch a run", _url(dataset, "runs"))
 
 
-def _review(dataset: Dataset) -> list[Stage]:
-    closed = dataset.studies.filter(state=Study.State.CLOSED).count()
+def _read(dataset: Dataset) -> Stage:
     if current := dataset.studies.exclude(state=Study.State.CLOSED).first():
         state = "open" if current.state == Study.State.OPEN else "a draft"
-        read = Stage(
-            "Read",
-            f"{current} is {state}",
-            False,
-            "Go to the study",
-            _url(dataset, "study", current.pk),
-        )
-    else:
-        standing = "No study is open" if closed else "No reader study yet"
-        read = Stage("Read", standing, closed > 0, "Design a study", _url(dataset, "new-study"))
-    standing = (
-        f"{closed} closed stud{'y' if closed == 1 else 'ies'}" if closed else "No closed study yet"
-    )
-    return [
-        read,
-        Stage(
-            "Agree", standing, closed > 0, "See the agreement tables", _url(dataset, "agreement")
-        ),
-    ]
+        url = _url(dataset, "study", current.pk)
+        return Stage("Read", f"{current} is {state}", "Go to the study", url)
+    done = dataset.studies.exists()
+    summary = "No study is open" if done else "No reader study yet"
+    return Stage("Read", summary, "Design a study", _url(dataset, "new-study"), done=done)
+
+
+def _agree(dataset: Dataset) -> Stage:
+    closed = dataset.studies.filter(state=Study.State.CLOSED).count()
+    summary = "No closed study yet"
+    if closed:
+        summary = f"{closed} closed {pluralize(closed, 'study,studies')}"
+    url = _url(dataset, "agreement")
+    return Stage("Agree", summary, "See the agreement tables", url, done=closed > 0)

@@ -1,15 +1,16 @@
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts.access import DatasetRequest, SignedInRequest, datasets_of, requires
 from accounts.models import Role
-from accounts.permissions import ENTER_DATASET
+from accounts.permissions import ENTER_DATASET, require_site_admin
 from catalog.datasets import create_dataset
 from catalog.forms import DatasetForm
 from catalog.stages import stages_of
 from common.forms import refusals_as_errors
-from corpus.embargoes import withheld_splits
+from curation.ontology.findings import Ontology
+from curation.refresh_requests import refresh_if_outdated
+from curation.visibility import Visible
 from jobs.models import Job
 
 
@@ -19,8 +20,8 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 
 def dataset_list(request: SignedInRequest) -> HttpResponse:
-    if request.method == "POST" and not request.user.is_superuser:
-        raise PermissionDenied("Only a site admin can create a dataset.")
+    if request.method == "POST":
+        require_site_admin(request.user)
     form = DatasetForm(request.POST or None)
     if form.is_valid():
         with refusals_as_errors(form):
@@ -35,11 +36,14 @@ def dataset_home(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     if Role.CURATOR not in request.roles:
         return redirect("reading", dataset.slug)
-    stages = stages_of(dataset, withheld_splits(request.user, dataset))
-    own = [stage for stage in stages if Role.ADMIN in request.roles or not stage.for_admins]
+    visible = Visible(request.user, dataset)
+    refresh_if_outdated(dataset, Ontology(dataset).lexicon_version)
+    stages = stages_of(visible)
+    own = [stage for stage in stages if Role.ADMIN in request.roles or stage.for_curators]
     context = {
         "stages": [(stage, stage in own) for stage in stages],
         "next": next((stage for stage in own if not stage.done), None),
+        "withheld": visible.withheld,
         "busy": dataset.jobs.filter(state__in=Job.ACTIVE).exists(),
         "to_read": request.user.assignments.filter(
             study__dataset=dataset, study__state="open", signed_off_at=None, replaced_at=None

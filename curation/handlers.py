@@ -2,7 +2,7 @@ from curation.labels.label_sets import BUILD, build_label_set
 from curation.labels.searches import SEARCH, run_search
 from curation.refresh_requests import REFRESH
 from curation.tagging.refreshing import refresh_queue
-from curation.tagging.tag_files import IMPORT_TAGS, import_tags
+from curation.tagging.tag_import import IMPORT_TAGS, import_tags
 from jobs.registry import KINDS, JobKind
 
 KINDS[REFRESH] = JobKind("Refresh suggestions and queue", refresh_queue)

@@ -6,13 +6,14 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Dataset, User
-from corpus.models import Sentence
+from corpus.models import Sentence, Split
 from curation.language.decisions import Decision, Kind
 from jobs.models import Job
 from ml.manifest import MASKED
 
 KIND_CHOICES = [(kind.value, kind.value) for kind in Kind]
 WANTED = Q(wants_tag=True)
+REPORTS_IN = {split: f"reports_in_{split}" for split in Split.values}  # fields of `SentenceState`
 
 
 class Finding(models.Model):
@@ -40,11 +41,31 @@ class Finding(models.Model):
         return not self.is_retired and self.merged_into_id is None
 
 
+class FindingVersion(models.Model):
+    """A finding as it was before an edit, a merge or an import, so that it can be brought back."""
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="versions")
+    name = models.CharField(max_length=80)
+    group = models.CharField(max_length=80, blank=True)
+    definition = models.CharField(max_length=500, blank=True)
+    abbreviations = models.CharField(max_length=200, blank=True)
+    terms = models.TextField(blank=True)
+    merged_into = models.ForeignKey(Finding, models.PROTECT, null=True, related_name="+")
+    is_retired = models.BooleanField(default=False)
+    replaced_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    replaced_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ("-pk",)
+
+
 class Rule(models.Model):
     class State(models.TextChoices):
         PROPOSED = "proposed"
         APPROVED = "approved"
         REVOKED = "revoked"
+
+    LEARNED = "tags:"  # begins the `origin` of a phrase that taggers decided alike
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="rules")
     name = models.CharField(max_length=120)
@@ -58,7 +79,9 @@ class Rule(models.Model):
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
     matched_with = models.CharField(max_length=16, blank=True)  # the lexicon's version
-    impact = models.JSONField(default=dict)
+    impact = models.JSONField(default=dict)  # a `curation.figures.Impact`
+    impact_without = models.JSONField(default=dict)  # the same, by the splits left out
+    samples = models.JSONField(default=dict)  # by split, ids of some sentences that it decides
 
     class Meta:
         ordering = ("pk",)
@@ -143,6 +166,9 @@ class SentenceState(models.Model):
         Dataset, models.PROTECT, related_name="sentence_states", db_index=False
     )
     reports = models.PositiveIntegerField(default=0)
+    reports_in_train = models.PositiveIntegerField(default=0)
+    reports_in_validation = models.PositiveIntegerField(default=0)
+    reports_in_test = models.PositiveIntegerField(default=0)
     rank = models.PositiveIntegerField(default=0)
 
     read_with = models.CharField(max_length=16)  # the lexicon's version
@@ -191,7 +217,10 @@ class Tagging(models.Model):
     )
     overlap_percent = models.PositiveSmallIntegerField(default=0)
     tags_seen = models.PositiveIntegerField(default=0)
-    coverage = models.JSONField(default=dict)
+    read_with = models.CharField(max_length=16, blank=True)  # the lexicon's version
+    coverage = models.JSONField(default=dict)  # a `curation.figures.Coverage`
+    coverage_without = models.JSONField(default=dict)  # the same, by the splits left out
+    report_stamps = models.JSONField(default=dict)  # see `curation.figures.report_stamps`
 
 
 class LabelSet(models.Model):
@@ -224,7 +253,7 @@ class LabelSet(models.Model):
     cohort = models.CharField(max_length=10, choices=Cohort, default=Cohort.ALL)
     findings = models.JSONField()  # key and name of each column
     inputs = models.JSONField()  # what it was made from, to tell when it is stale
-    counts = models.JSONField()  # by split
+    counts = models.JSONField()  # by split, a `curation.labels.label_counts.LabelCounts`
     folder_name = models.CharField(max_length=32)
     job = models.OneToOneField(Job, models.PROTECT, related_name="label_set")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -234,7 +263,9 @@ class LabelSet(models.Model):
 
     def __str__(self) -> str:
         made = self.READY if self.is_ready else f"{self.policy}, from {self.trust}"
-        return f"Label set {self.pk} ({made}{', adults with PA' * (self.cohort != 'all')})"
+        if self.cohort == self.Cohort.ADULT_PA:
+            made += ", adults with PA"
+        return f"Label set {self.pk} ({made})"
 
     @property
     def is_ready(self) -> bool:
@@ -266,3 +297,4 @@ class Hit(models.Model):
     reports = models.PositiveIntegerField()
     is_checked = models.BooleanField(default=False)
     is_struck = models.BooleanField(default=False)
+    struck_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)

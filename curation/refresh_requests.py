@@ -29,6 +29,17 @@ def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> 
         request_refresh(dataset, None)
 
 
+def refresh_if_outdated(dataset: Dataset, lexicon_version: str) -> None:
+    """After an upgrade, what the last refresh stored may be read otherwise, or be incomplete."""
+    tagging = tagging_of(dataset)
+    if not tagging.coverage or tagging.read_with == lexicon_version:
+        return
+    last = dataset.jobs.filter(kind=REFRESH).first()
+    # One that failed or was cancelled is left to a person, or every page would start another.
+    if last is None or last.state == Job.State.DONE:
+        request_refresh(dataset, None)
+
+
 def _is_resting(job: Job) -> bool:
     if not job.finished_at or not job.seconds or job.seconds < QUICK_SECONDS:
         return False

@@ -1,10 +1,11 @@
-from django.db.models import QuerySet
+"""Telling the tags that stand from those that were undone."""
 
-from accounts.models import Dataset
+from django.db.models import Exists, OuterRef, QuerySet
+
 from curation.models import Tag
 
 
-def decisions_kept(dataset: Dataset) -> QuerySet[Tag]:
-    """Tags without the undone ones and the rows that undid them, for statistics."""
-    undone = dataset.tags.exclude(undoes=None).values("undoes")
-    return dataset.tags.filter(undoes=None).exclude(key__in=undone)
+def without_undone(tags: QuerySet[Tag]) -> QuerySet[Tag]:
+    """Without the undone ones and the rows that undid them."""
+    undoing = Tag.objects.filter(undoes=OuterRef("key"), sentence=OuterRef("sentence"))
+    return tags.filter(~Exists(undoing), undoes=None)

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from django.conf import settings
 
 from common.markdown import plain, table
-from corpus.links import SPLITS
+from curation.labels.label_counts import RESTING_ON, counts_by_split, totals_of
 from curation.labels.label_policy import INCLUDED, outcome_names
-from curation.labels.label_sets import RESTING_ON, totals_of
+from curation.labels.staleness import Inputs
 from curation.models import LabelSet
 
 COLUMNS = """\
@@ -17,29 +17,32 @@ or empty for masked. A text that begins with `=`, `+`, `-` or `@` has an apostro
 
 
 def datasheet(label_set: LabelSet, withheld: Collection[str] = ()) -> str:
-    dataset, totals = label_set.dataset, totals_of(label_set, withheld)
-    splits = {split: label_set.counts[split] for split in SPLITS if split not in withheld}
+    dataset = label_set.dataset
+    totals = totals_of(label_set, withheld)
+    splits = counts_by_split(label_set, withheld)
     definitions = dict(dataset.findings.values_list("key", "definition"))
     facts: list[tuple[str, object]] = [
-        ("dataset", f"{dataset}{' (synthetic)' * dataset.is_synthetic}"),
+        ("dataset", f"{dataset} (synthetic)" if dataset.is_synthetic else dataset),
         ("built", f"{label_set.created_at:%Y-%m-%d}"),
         ("exported by", f"Readroom {settings.READROOM_VERSION}"),
         ("cohort", label_set.get_cohort_display()),
         ("uncertain findings", label_set.get_uncertain_display()),
-        *([("left out of this export", f"the {', '.join(withheld)} split")] if withheld else []),
     ]
+    if withheld:
+        facts.append(("left out of this export", f"the {' and '.join(sorted(withheld))} split"))
     if label_set.is_ready:
         origin = f"The labels are as {plain(label_set.inputs['source'])} gave them."
     else:
+        inputs = Inputs.model_validate(label_set.inputs)
         facts += [
             ("policy", label_set.get_policy_display()),
             ("trusting", label_set.get_trust_display()),
             ("unknowns in partly covered exams", "masked" if label_set.mask_unknowns else "absent"),
-            ("tags", label_set.inputs["tags"]),
-            ("approved rules", len(label_set.inputs["rules"])),
+            ("tags", "withheld" if withheld else inputs.tags),
+            ("approved rules", len(inputs.rules)),
         ]
         resting = table(
-            ["source", "positive labels"], zip(RESTING_ON, totals["labels_on"], strict=True)
+            ["source", "positive labels"], zip(RESTING_ON, totals.labels_on, strict=True)
         )
         origin = (
             "The labels come from report text, not from the images. A finding that a report does "
@@ -50,19 +53,19 @@ def datasheet(label_set: LabelSet, withheld: Collection[str] = ()) -> str:
         (
             "included" if o in INCLUDED else "left out",
             name,
-            *(c["outcomes"][o] for c in splits.values()),
+            *(c.outcomes[o] for c in splits.values()),
         )
         for o, name in outcome_names(label_set).items()
-        if totals["outcomes"][o]
+        if totals.outcomes[o]
     ]
     findings = [
         (
             each["name"],
-            *(c["positives"][n] for c in splits.values()),
+            *(c.positives[n] for c in splits.values()),
             masked,
             definitions[each["key"]],
         )
-        for n, (each, masked) in enumerate(zip(label_set.findings, totals["masked"], strict=True))
+        for n, (each, masked) in enumerate(zip(label_set.findings, totals.masked, strict=True))
     ]
     parts = [
         f"# {label_set}",

@@ -1,14 +1,23 @@
-from django import forms
+from typing import Any
 
-from curation.forms import FindingsForm, PatternField
+from django import forms
+from django.http import QueryDict
+
+from accounts.models import Dataset
+from curation.forms import PatternField, findings_in_use
 from curation.models import LabelSet
 
 
-class SearchForm(FindingsForm):
+class SearchForm(forms.Form):
     finding: forms.Field = forms.ModelChoiceField(None)
     pattern = PatternField(
         label="Search for", required=False, help_text="Leave it empty to use the finding's terms."
     )
+
+    def __init__(self, dataset: Dataset, data: QueryDict | None) -> None:
+        super().__init__(data)
+        field: Any = self.fields["finding"]
+        field.queryset = findings_in_use(dataset)
 
 
 class LabelSetForm(forms.ModelForm):

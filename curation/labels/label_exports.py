@@ -33,7 +33,8 @@ def datasheet_download(label_set: LabelSet, by: User) -> StreamingHttpResponse:
 
 def labels_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[str]:
     """A header, then each included exam. NumPy writes the labels, which are tens of millions."""
-    files, names = LabelFiles.load(label_set.folder), [each["name"] for each in label_set.findings]
+    files = LabelFiles.load(label_set.folder)
+    names = [each["name"] for each in label_set.findings]
     yield from csv_chunks([["exam_id", "patient_id", "split", *names]])
     chosen = np.flatnonzero(files.included & files.outside(withheld))
     for start in range(0, len(chosen), ROWS_AT_ONCE):

@@ -75,17 +75,16 @@ def apply_policy(links: sparse.csr_array, verdicts: VerdictArrays, options: Labe
 
     positive = (labels == 1).any(axis=1)
     covered = links @ verdicts.of_kind("") == 0
-    any_hit = options.policy == LabelSet.Policy.ANY_HIT
-    first_that_holds = {
-        Outcome.NO_REPORT: np.diff(links.indptr) == 0,
-        Outcome.AMBIGUOUS: links @ verdicts.of_kind(Kind.AMBIGUOUS) > 0,
-        Outcome.ABNORMAL: covered & positive,
-        Outcome.ONLY_UNCERTAIN: covered & (labels == MASKED).any(axis=1),
-        Outcome.NORMAL: covered,
-        Outcome.ABNORMAL_IN_PART: positive & any_hit,
-    }
-    outcomes = np.select(list(first_that_holds.values()), list(first_that_holds), Outcome.UNDECIDED)
+    # Where several hold, the one that is set last counts.
+    outcomes = np.full(len(labels), Outcome.UNDECIDED, np.int8)
+    if options.policy == LabelSet.Policy.ANY_HIT:
+        outcomes[positive] = Outcome.ABNORMAL_IN_PART
+    outcomes[covered] = Outcome.NORMAL
+    outcomes[covered & (labels == MASKED).any(axis=1)] = Outcome.ONLY_UNCERTAIN
+    outcomes[covered & positive] = Outcome.ABNORMAL
+    outcomes[links @ verdicts.of_kind(Kind.AMBIGUOUS) > 0] = Outcome.AMBIGUOUS
+    outcomes[np.diff(links.indptr) == 0] = Outcome.NO_REPORT
     if options.mask_unknowns:
         labels[(outcomes == Outcome.ABNORMAL_IN_PART)[:, None] & (labels == 0)] = MASKED
     labels[~np.isin(outcomes, INCLUDED)] = MASKED
-    return Labels(outcomes.astype(np.int8), labels)
+    return Labels(outcomes, labels)

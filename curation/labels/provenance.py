@@ -12,8 +12,8 @@ from corpus.models import Occurrence, Sentence
 from corpus.report_text.sentences import LABELLED_SECTIONS
 from curation.labels.label_files import LabelFiles
 from curation.labels.label_policy import INCLUDED, Outcome, outcome_names
-from curation.language.decisions import UNCERTAIN
 from curation.models import LabelSet, Rule, Source, Tag
+from curation.ontology.findings import in_words
 from curation.tagging.verdicts import Verdict
 
 LABEL_WORDS = {1: "present", 0: "absent", -1: "masked"}
@@ -29,6 +29,15 @@ class Decided(NamedTuple):
         return bool(
             self.verdict and self.verdict.decision and key in self.verdict.decision.findings
         )
+
+
+class Change(NamedTuple):
+    """How one exam differs between two sets."""
+
+    before: str
+    after: str
+    labels: list[tuple[str, str, str]]
+    decisions: list[tuple[Decided | None, Decided]]
 
 
 class OpenLabelSet:
@@ -53,14 +62,20 @@ class OpenLabelSet:
         return dict(zip(self.names, self.files.labels[row].tolist(), strict=True))
 
     def sentences(self, exam_ids: Iterable[int]) -> dict[int, list[Decided]]:
-        """By exam id, those of the report's version that the set was made from."""
+        """By exam id, those of the report's version that the set was made from.
+
+        Each is spelled as that report has it. The stored spelling may be a withheld report's.
+        """
         rows, _ = places_in(self.files.exam_ids, np.fromiter(exam_ids, np.int64))
         reports, exams = self.files.report_ids[rows].tolist(), self.files.exam_ids[rows].tolist()
         exam_of = dict(zip(reports, exams, strict=True))
         places = Occurrence.objects.filter(report__in=reports, section__in=LABELLED_SECTIONS)
+        spelled = places.order_by("start").values_list(
+            "report", "sentence", "start", "end", "report__text"
+        )
         contained = dict.fromkeys(
-            (exam_of[place.report_id], place.sentence)
-            for place in places.select_related("sentence").order_by("start")
+            (exam_of[report], Sentence(pk=sentence, text=" ".join(text[start:end].split())))
+            for report, sentence, start, end, text in spelled
         )
         verdicts = {s.pk: self.files.verdict_of(s.pk, list(self.names)) for _, s in contained}
         deciders = _name_deciders(filter(None, verdicts.values()))
@@ -74,10 +89,7 @@ class OpenLabelSet:
     def _says(self, verdict: Verdict | None) -> str:
         if verdict is None or verdict.decision is None:
             return "undecided"
-        kind, findings = verdict.decision
-        return (
-            ", ".join(self.names[k] + "?" * (c == UNCERTAIN) for k, c in findings.items()) or kind
-        )
+        return in_words(verdict.decision, self.names)
 
 
 def _name_deciders(verdicts: Iterable[Verdict]) -> dict[Any, str]:
@@ -130,15 +142,15 @@ def changed_exams(
 
 def explain_changes(
     old: OpenLabelSet, new: OpenLabelSet, exam_ids: Collection[int]
-) -> dict[int, dict[str, Any]]:
+) -> dict[int, Change]:
     then, now = old.sentences(exam_ids), new.sentences(exam_ids)
     return {
-        pk: {
-            "before": old.outcome(pk),
-            "after": new.outcome(pk),
-            "labels": _changed_labels(old.labels(pk), new.labels(pk), old.names | new.names),
-            "decisions": _changed_decisions(then[pk], now[pk]),
-        }
+        pk: Change(
+            before=old.outcome(pk),
+            after=new.outcome(pk),
+            labels=_changed_labels(old.labels(pk), new.labels(pk), old.names | new.names),
+            decisions=_changed_decisions(then[pk], now[pk]),
+        )
         for pk in exam_ids
     }
 

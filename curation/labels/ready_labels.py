@@ -18,6 +18,7 @@ from curation.labels.label_policy import Labels, Outcome
 from curation.labels.label_sets import write_label_set
 from curation.models import Finding, LabelSet
 from curation.ontology.findings import save_finding
+from curation.ontology.importing import FROM_A_TABLE
 from curation.tagging.verdict_arrays import verdict_arrays
 from jobs.claims import Claim
 from jobs.registry import Publish
@@ -31,7 +32,8 @@ def prepare_ready_labels(claim: Claim, source: Import) -> Publish:
     if not source.ready_labels.exists():
         return dict
     claim.progress("Making a label set")
-    dataset, whole = source.dataset, load_links(source.dataset)
+    dataset = source.dataset
+    whole = load_links(dataset)
     columns: dict[str, Any] = {}  # by name as written, each exam's strength
     listed = np.zeros(len(whole.exam_ids), bool)
     for exam, pairs in source.ready_labels.order_by("pk").values_list("exam", "pairs").iterator():
@@ -57,12 +59,11 @@ def prepare_ready_labels(claim: Claim, source: Import) -> Publish:
     )
     as_label = np.array([MASKED, 0, label_set.uncertain_label, 1], np.int8)
     labels = as_label[np.stack(list(strengths.values()), axis=1)]
-    first_that_holds = {
-        Outcome.NOT_LISTED: ~listed | (labels == MASKED).all(axis=1),
-        Outcome.ABNORMAL: (labels == 1).any(axis=1),
-        Outcome.ONLY_UNCERTAIN: (labels == MASKED).any(axis=1),
-    }
-    outcomes = np.select(list(first_that_holds.values()), list(first_that_holds), Outcome.NORMAL)
+    # Where several hold, the one that is set last counts.
+    outcomes = np.full(len(labels), Outcome.NORMAL, np.int8)
+    outcomes[(labels == MASKED).any(axis=1)] = Outcome.ONLY_UNCERTAIN
+    outcomes[(labels == 1).any(axis=1)] = Outcome.ABNORMAL
+    outcomes[~listed | (labels == MASKED).all(axis=1)] = Outcome.NOT_LISTED
     content = repr((label_set.findings, label_set.cohort)).encode()
     content += whole.exam_ids[listed].tobytes() + labels[listed].tobytes()
     label_set.inputs = {"source": source.name, "digest": hashlib.sha256(content).hexdigest()}
@@ -72,7 +73,7 @@ def prepare_ready_labels(claim: Claim, source: Import) -> Publish:
         matrix = sparse.csr_array((len(listed), 0), dtype=np.int32)
         links = Links(whole.exam_ids, np.zeros_like(whole.report_ids), whole.splits, none, matrix)
         verdicts = verdict_arrays({}, none, [finding.key for finding in strengths])
-        write_label_set(label_set, links, verdicts, Labels(outcomes.astype(np.int8), labels))
+        write_label_set(label_set, links, verdicts, Labels(outcomes, labels))
 
     def publish() -> dict[str, Any]:
         if same is None:
@@ -90,6 +91,6 @@ def _finding_named(dataset: Dataset, name: str, by: User | None) -> Finding:
     """A name that the ontology lacks is added as retired: no one has tagged reports for it."""
     finding = next((f for f in dataset.findings.all() if squash(f.name) == squash(name[:80])), None)
     if finding is None:
-        finding = Finding(dataset=dataset, name=name[:80], group="From a table", is_retired=True)
+        finding = Finding(dataset=dataset, name=name[:80], group=FROM_A_TABLE, is_retired=True)
         save_finding(finding, by)
     return finding

@@ -1,6 +1,6 @@
 """Checking a text search, and the label noise that it shows."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -9,13 +9,22 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
 from common.forms import ids_in
-from corpus.embargoes import sentence_is_visible, withheld_splits
+from common.proportions import Proportion
 from curation.labels import searches
 from curation.labels.forms import SearchForm
 from curation.models import LabelSet, TextSearch
 from curation.permissions import SEARCH_REPORTS
 from curation.suggestions.highlighting import marked
-from jobs.dispatch import send
+from curation.visibility import Visible
+
+HITS_ON_A_PAGE = 50
+
+
+class NoiseRow(NamedTuple):
+    search: TextSearch
+    hits: int
+    checked: int
+    noise: list[tuple[Proportion, Proportion] | None]  # for each label set
 
 
 @requires(SEARCH_REPORTS)
@@ -23,25 +32,24 @@ def noise_page(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     form = SearchForm(dataset, request.POST or None)
     if form.is_valid():
-        search = searches.create_search(dataset, request.user, **form.cleaned_data)
-        send(search.job)
+        search = searches.request_search(dataset, request.user, **form.cleaned_data)
         return redirect("search", dataset.slug, search.pk)
     newest = (
         dataset.label_sets.filter(policy=policy).exclude(trust=LabelSet.READY).first()
         for policy in reversed(LabelSet.Policy.values)
     )
     sets = [label_set for label_set in newest if label_set]
-    withheld = withheld_splits(request.user, dataset)
+    visible = Visible(request.user, dataset)
     rows = [
-        {
-            "search": search,
-            "hits": search.hits.count(),
-            "checked": search.hits.filter(is_checked=True).count(),
-            "noise": [searches.label_noise(search, label_set, withheld) for label_set in sets],
-        }
+        NoiseRow(
+            search=search,
+            hits=visible.hits(search).count(),
+            checked=visible.hits(search).filter(is_checked=True).count(),
+            noise=[searches.label_noise(search, label_set, visible) for label_set in sets],
+        )
         for search in dataset.searches.filter(split="").select_related("finding").order_by("pk")
     ]
-    context = {"form": form, "rows": rows, "label_sets": sets, "withheld": withheld}
+    context = {"form": form, "rows": rows, "label_sets": sets, "withheld": visible.withheld}
     return render(request, "curation/noise.html", context)
 
 
@@ -55,19 +63,33 @@ def search_page(request: DatasetRequest, search_id: int) -> HttpResponse:
 
 def hits_context(request: DatasetRequest, search: TextSearch) -> dict[str, Any]:
     job = search.job  # before its hits, so that a page which lacks them still waits for them
+    visible = Visible(request.user, request.dataset)
     # In the order of a hash, so that the first pages are a random sample.
-    hits = search.hits.filter(sentence_is_visible(request.user, request.dataset))
-    ordered = hits.select_related("sentence").order_by("sentence__digest")
-    page = Paginator(ordered, 50).get_page(request.GET.get("page"))
-    rows = [(hit, marked(hit.sentence.text, {"evidence": hit.marks})) for hit in page]
-    return {"search": search, "job": job, "page": page, "rows": rows}
+    hits = visible.hits(search).order_by("sentence__digest")
+    page = Paginator(hits, HITS_ON_A_PAGE).get_page(request.GET.get("page"))
+    ids = [hit.sentence_id for hit in page]
+    texts = visible.texts(ids)
+    reports = visible.reports_of_hits(search, list(page))
+    rows = [
+        (hit, marked(texts.get(hit.sentence_id, ""), {"evidence": hit.marks}), reports[hit.pk])
+        for hit in page
+    ]
+    return {"search": search, "job": job, "page": page, "rows": rows, "withheld": visible.withheld}
 
 
 def save_checked_hits(request: DatasetRequest, search: TextSearch) -> HttpResponse | None:
     """The way to the next page of hits, if there is one."""
-    searches.check_hits(
-        search, request.user, ids_in(request.POST, "shown"), ids_in(request.POST, "struck")
+    sent = request.POST
+    seen_struck = ids_in(sent, "seen_struck") if "seen_struck" in sent else None
+    left_alone = searches.check_hits(
+        search, request.user, ids_in(sent, "shown"), ids_in(sent, "struck"), seen_struck
     )
     messages.success(request, "Checked hits saved.")
+    if left_alone:
+        messages.info(
+            request,
+            f"A colleague changed {left_alone} of them after you opened the page. "
+            "Those stay as your colleague left them.",
+        )
     page = hits_context(request, search)["page"]
     return redirect(f"{request.path}?page={page.next_page_number()}") if page.has_next() else None

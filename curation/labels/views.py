@@ -1,9 +1,11 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
@@ -13,29 +15,41 @@ from common.refusal import Refusal
 from corpus.embargoes import withheld_splits
 from curation.labels import label_exports, label_sets, provenance
 from curation.labels.forms import LabelSetForm
+from curation.labels.label_counts import RESTING_ON, counts_by_split, totals_of
 from curation.labels.label_policy import INCLUDED, outcome_names
+from curation.labels.staleness import why_stale
 from curation.models import LabelSet
-from curation.permissions import BUILD_LABELS, EXPORT_LABELS, SEE_LABELS
-from jobs.dispatch import send
+from curation.permissions import BUILD_LABELS, DELETE_LABELS, EXPORT_LABELS, SEE_LABELS
+from curation.visibility import Visible
 from jobs.models import Job
+
+
+class FindingRow(NamedTuple):
+    number: int
+    key: str
+    name: str
+    total: Proportion
+    masked: int
 
 
 @requires(SEE_LABELS)
 def label_set_list(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     # Before the sets, so that a page which lacks the new one still waits for it.
-    job = dataset.jobs.filter(kind=label_sets.BUILD).first()
-    withheld = withheld_splits(request.user, dataset)
+    builds = dataset.jobs.filter(kind=label_sets.BUILD)
+    joined = builds.filter(pk=id_in(request.GET, "job")).first()
+    job = joined or builds.filter(created_by=request.user).first()
+    visible = Visible(request.user, dataset)
     page = Paginator(dataset.label_sets.all(), 20).get_page(request.GET.get("page"))
     newest = dataset.label_sets.first()
     context = {
         "page": page,
-        "rows": [(each, label_sets.totals_of(each, withheld)) for each in page],
+        "rows": [(each, totals_of(each, visible.withheld)) for each in page],
         "label_set": newest,
-        "stale": newest and label_sets.why_stale(newest),
+        "stale": why_stale(newest, visible) if newest else [],
         "form": LabelSetForm(instance=dataset.label_sets.exclude(trust=LabelSet.READY).first()),
         "job": job if job and job.state != Job.State.DONE else None,
-        "withheld": withheld,
+        "withheld": visible.withheld,
     }
     return render(request, "curation/label_sets.html", context)
 
@@ -46,54 +60,74 @@ def build_label_set(request: DatasetRequest) -> HttpResponse:
     form = LabelSetForm(request.POST)
     if not form.is_valid():
         raise Refusal("Choose a policy, whom to trust, and what uncertain findings count as.")
-    send(label_sets.label_job(request.dataset, request.user, **form.cleaned_data))
+    dataset = request.dataset
+    # "Regenerate" names the stale set, which a colleague may have regenerated meanwhile.
+    if stale_id := id_in(request.POST, "regenerates"):
+        newer = dataset.label_sets.filter(pk__gt=stale_id, **form.cleaned_data).first()
+        if newer and not why_stale(newer, Visible(request.user, dataset)):
+            messages.info(request, "That set has already been regenerated. This is the new one.")
+            return redirect("label-set", dataset.slug, newer.pk)
+    job = label_sets.request_label_set(dataset, request.user, **form.cleaned_data)
+    page = reverse("label-sets", args=[dataset.slug])
+    if job.created_by_id != request.user.pk:
+        messages.info(request, "A colleague is already building the same label set.")
+        return redirect(f"{page}?job={job.pk}")
+    return redirect(page)
+
+
+@require_POST
+@requires(DELETE_LABELS)
+def delete(request: DatasetRequest, label_set_id: int) -> HttpResponse:
+    label_set = _label_set(request, label_set_id)
+    try:
+        label_sets.delete_unused(label_set, request.user)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("label-set", request.dataset.slug, label_set_id)
+    messages.success(request, f"Label set {label_set_id} is deleted. Tags and rules are kept.")
     return redirect("label-sets", request.dataset.slug)
 
 
 @requires(SEE_LABELS)
 def label_set_page(request: DatasetRequest, label_set_id: int) -> HttpResponse:
     label_set = _label_set(request, label_set_id)
-    withheld = withheld_splits(request.user, request.dataset)
-    totals = label_sets.totals_of(label_set, withheld)
-    outcomes, exams = totals["outcomes"], totals["exams"]
+    visible = Visible(request.user, request.dataset)
+    totals = totals_of(label_set, visible.withheld)
+    outcomes = totals.outcomes
     table = [
-        {
-            **finding,
-            "number": number + 1,
-            "total": Proportion(totals["positives"][number], exams),
-            "masked": totals["masked"][number],
-        }
-        for number, finding in enumerate(label_set.findings)
+        FindingRow(
+            number=column + 1,
+            key=finding["key"],
+            name=finding["name"],
+            total=Proportion(totals.positives[column], totals.exams),
+            masked=totals.masked[column],
+        )
+        for column, finding in enumerate(label_set.findings)
     ]
     half = (len(table) + 1) // 2
     context = {
         "label_set": label_set,
         "totals": totals,
-        "normal": Proportion(totals["normal"], exams),
-        "withheld": withheld,
-        "stale": label_sets.why_stale(label_set),
+        "normal": Proportion(totals.normal, totals.exams),
+        "withheld": visible.withheld,
+        "stale": why_stale(label_set, visible),
+        "why_not_deleted": label_sets.why_not_deleted(label_set, request.user),
         "halves": [table[:half], table[half:]],
-        "has_masks": any(totals["masked"]),
+        "has_masks": any(totals.masked),
         "all_exams": sum(outcomes),
         "flow": [
             (name, outcomes[o], o in INCLUDED)
             for o, name in outcome_names(label_set).items()
             if outcomes[o]
         ],
-        "splits": [
-            (split, sum(label_set.counts[split]["outcomes"][outcome] for outcome in INCLUDED))
-            for split in ("train", "validation", "test")
-            if split not in withheld
-        ],
+        "splits": counts_by_split(label_set, visible.withheld).items(),
         "resting": [
             (
                 name,
-                Proportion(labels, sum(totals["labels_on"])),
-                Proportion(own, sum(totals["exams_on"])),
+                Proportion(labels, sum(totals.labels_on)),
+                Proportion(own, sum(totals.exams_on)),
             )
-            for name, labels, own in zip(
-                label_sets.RESTING_ON, totals["labels_on"], totals["exams_on"], strict=True
-            )
+            for name, labels, own in zip(RESTING_ON, totals.labels_on, totals.exams_on, strict=True)
         ],
         "others": request.dataset.label_sets.exclude(pk=label_set.pk)[:50],
     }
@@ -105,13 +139,20 @@ def positives(request: DatasetRequest, label_set_id: int, key: str) -> HttpRespo
     opened = provenance.OpenLabelSet(_label_set(request, label_set_id))
     if key not in opened.names:
         raise Http404
-    files, withheld = opened.files, withheld_splits(request.user, request.dataset)
+    files = opened.files
+    withheld = withheld_splits(request.user, request.dataset)
     positive = (files.labels[:, list(opened.names).index(key)] == 1) & files.outside(withheld)
     page, exams = _exam_page(request, files.exam_ids[positive])
     decided = opened.sentences(exam.pk for exam in exams)
     rows = [(exam, [each for each in decided[exam.pk] if each.gives(key)]) for exam in exams]
-    context = {"label_set": opened.label_set, "name": opened.names[key], "page": page, "rows": rows}
-    return render(request, "curation/positives.html", context | {"withheld": withheld})
+    context = {
+        "label_set": opened.label_set,
+        "name": opened.names[key],
+        "page": page,
+        "rows": rows,
+        "withheld": withheld,
+    }
+    return render(request, "curation/positives.html", context)
 
 
 @requires(SEE_LABELS)

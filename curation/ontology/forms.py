@@ -1,12 +1,14 @@
 from django import forms
 
 from common.forms import refusals_as_errors
-from curation.forms import CODE
+from curation.forms import CODE, SeenField
 from curation.language.terms import parse_terms
 from curation.models import Finding
 
 
 class FindingForm(forms.ModelForm):
+    seen = SeenField()
+
     class Meta:
         model = Finding
         fields = ("name", "group", "definition", "abbreviations", "terms")

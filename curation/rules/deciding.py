@@ -43,19 +43,25 @@ def sentences_by_matches(
         yield [Matched(*match) for match in own], sentences
 
 
+def same_labels(first: Decision, second: Decision) -> bool:
+    """Negative and neutral give the same labels, so no one is asked to choose between them."""
+    if (first.kind == Kind.AMBIGUOUS) != (second.kind == Kind.AMBIGUOUS):
+        return False
+    return first.findings == second.findings
+
+
 def rules_decide(
     matches: Sequence[Matched], rules: dict[int, Decision]
 ) -> tuple[int, Decision] | None:
     """The leading rule and the joint decision, if the matches settle every concern."""
-    if (
-        not matches
-        or functools.reduce(operator.or_, (m.settles for m in matches)) != matches[0].concerns
-    ):
+    settled = functools.reduce(operator.or_, (match.settles for match in matches), 0)
+    if not matches or settled != matches[0].concerns:
         return None
     leading = min(matches, key=lambda match: RULE_PRECEDENCE.index(Kind(rules[match.rule].kind)))
     kind = rules[leading.rule].kind
     findings: dict[str, str] = {}
-    for match in matches if kind == Kind.POSITIVE else ():
-        for key, certainty in rules[match.rule].findings.items():
-            note_finding(findings, key, UNCERTAIN if match.hedged else certainty)
+    if kind == Kind.POSITIVE:
+        for match in matches:
+            for key, certainty in rules[match.rule].findings.items():
+                note_finding(findings, key, UNCERTAIN if match.hedged else certainty)
     return leading.rule, Decision(kind, findings)

@@ -10,15 +10,21 @@ from curation.language.learning import MIN_EXAMPLES, Classifier, Example, mine_p
 from curation.language.matching import parse_sentence
 from curation.language.words import character_spans
 from curation.models import Rule, SentenceState
-from curation.sentence_states import save_states
+from curation.sentence_states import save_remaining_states
 from curation.suggestions.suggesting import BATCH_SIZE, SUGGESTION_FIELDS, texts_of
 from jobs.claims import Claim
 
 MINED_FROM = 20_000  # undecided sentences: enough to find any phrase worth a rule
 
 
-def learn_from_tags(claim: Claim, tagged: dict[int, Decision], decided: Container[int]) -> None:
-    """`tagged` holds what people decided. `decided` also has the sentences that rules decide."""
+def learn_from_tags(
+    claim: Claim, tagged: dict[int, Decision], decided: Container[int], withheld: Container[int]
+) -> None:
+    """`tagged` holds what people decided. `decided` also has the sentences that rules decide.
+
+    What is learned reaches everyone's labels, so the `withheld` sentences teach nothing.
+    """
+    tagged = {pk: decision for pk, decision in tagged.items() if pk not in withheld}
     silent = claim.dataset.sentence_states.filter(Q(suggested_kind="") | Q(is_learned=True))
     if len(tagged) < MIN_EXAMPLES and not silent.filter(is_learned=True).exists():
         return
@@ -26,8 +32,8 @@ def learn_from_tags(claim: Claim, tagged: dict[int, Decision], decided: Containe
     examples = {pk: (parse_sentence(text), tagged[pk]) for pk, text in texts_of(sorted(tagged))}
     silent_ids = list(silent.order_by("pk").values_list("pk", flat=True))
     _suggest(claim, Classifier(list(examples.values())), silent_ids)
-    undecided = [pk for pk in silent_ids if pk not in decided][:MINED_FROM]
-    _propose(claim, [examples[pk] for pk in silent_ids if pk in examples], undecided)
+    undecided = [pk for pk in silent_ids if pk not in decided and pk not in withheld]
+    _propose(claim, [examples[pk] for pk in silent_ids if pk in examples], undecided[:MINED_FROM])
 
 
 def _suggest(claim: Claim, classifier: Classifier, sentence_ids: list[int]) -> None:
@@ -39,10 +45,11 @@ def _suggest(claim: Claim, classifier: Classifier, sentence_ids: list[int]) -> N
                 state.suggested_kind, state.suggested_findings = guess.decision
                 state.evidence = character_spans(text, guess.evidence)
                 # Below anything that the lexicon suggests.
-                state.is_learned, state.sureness = True, guess.probability / 2
+                state.sureness = guess.probability / 2
+                state.is_learned = True
             states.append(state)
         with claim.writing():
-            save_states(states, SUGGESTION_FIELDS)
+            save_remaining_states(states, SUGGESTION_FIELDS)
 
 
 def _propose(claim: Claim, examples: list[Example], undecided: list[int]) -> None:
@@ -54,7 +61,7 @@ def _propose(claim: Claim, examples: list[Example], undecided: list[int]) -> Non
             pattern=phrase,
             kind=decision.kind,
             findings=decision.findings,
-            origin=f"tags:{phrase[:100]}",
+            origin=Rule.LEARNED + phrase[:100],
         )
         for phrase, decision in mine_phrases(examples, parses)
     ]

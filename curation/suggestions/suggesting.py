@@ -9,36 +9,38 @@ from more_itertools import chunked
 from common.bulk import insert_rows, integer_columns
 from corpus.links import Ids
 from corpus.models import Sentence
-from curation.language.patterns import RuleMatcher
+from curation.language.patterns import Match, RuleMatcher
 from curation.language.suggester import Reading, Suggester
 from curation.language.words import character_spans
-from curation.models import Rule, RuleMatch, SentenceState, Tagging
+from curation.models import Rule, RuleMatch, SentenceState
 from curation.ontology.findings import Ontology
-from curation.sentence_states import save_states, tagging_of
+from curation.sentence_states import lock_tagging, save_states, still_stored
 from jobs.claims import Claim
 
 BATCH_SIZE = 500
 MATCH_COLUMNS = ("rule_id", "sentence_id", "hedged", "concerns", "settles", "marks")
 SUGGESTION_FIELDS = ("suggested_kind", "suggested_findings", "is_learned", "evidence", "sureness")
+READING_FIELDS = (*SUGGESTION_FIELDS, "read_with", "unexplained", "family")
 
 
 def read_what_is_stale(claim: Claim, ontology: Ontology, sentence_ids: Ids) -> None:
     """Bring suggestions and matches up to date with the sentences, the lexicon and the rules."""
     dataset, version = claim.dataset, ontology.lexicon_version
     current = dataset.sentence_states.filter(read_with=version).values_list("pk")
-    unread = set(np.setdiff1d(sentence_ids, integer_columns(current)[0], True).tolist())
+    already_read = integer_columns(current)[0]
+    unread = np.setdiff1d(sentence_ids, already_read, assume_unique=True)
     rules = list(dataset.rules.exclude(state=Rule.State.REVOKED))
     unmatched = [rule for rule in rules if rule.matched_with != version]
-    if not unread and not unmatched:
+    if not len(unread) and not unmatched:
         return
 
     claim.progress("Reading sentences", 0)
     suggester = Suggester(ontology.lexicon)
-    if unread:
-        _read(claim, suggester, sorted(unread), rules, version)
+    if len(unread):
+        _read(claim, suggester, sorted(unread.tolist()), rules, version)
     if unmatched:
-        rest = [pk for pk in sentence_ids.tolist() if pk not in unread]
-        _read(claim, suggester, rest, unmatched, version=None)
+        # Also those that no current report has, since an undo can bring one back.
+        _read(claim, suggester, sorted(already_read.tolist()), unmatched, version=None)
     with claim.writing():
         dataset.rules.filter(pk__in=[rule.pk for rule in unmatched]).update(matched_with=version)
 
@@ -60,25 +62,22 @@ def _read(
     for number, batch in enumerate(chunked(texts_of(sentence_ids), BATCH_SIZE)):
         claim.progress("Reading sentences", number * BATCH_SIZE / len(sentence_ids))
         readings = {pk: suggester.read(text) for pk, text in batch}
-        matches = [
-            (
-                int(match.rule),
-                pk,
-                match.hedged,
-                match.concerns,
-                match.settles,
-                json.dumps(match.marks),
-            )
-            for pk, reading in readings.items()
-            for match in matcher.matches(reading)
-        ]
-        states = [_state(claim, pk, r, version) for pk, r in readings.items()] if version else []
+        matches = {pk: list(matcher.matches(reading)) for pk, reading in readings.items()}
+        states = []
+        if version:
+            states = [_state(claim, pk, reading, version) for pk, reading in readings.items()]
         with claim.writing():
-            # Two jobs that read the same sentences take turns.
-            Tagging.objects.select_for_update(no_key=True).get(pk=tagging_of(claim.dataset).pk)
-            save_states(states, [*SUGGESTION_FIELDS, "read_with", "unexplained", "family"])
+            lock_tagging(claim.dataset)  # Two jobs that read the same sentences take turns.
+            remaining = still_stored(readings)
+            save_states([state for state in states if state.pk in remaining], READING_FIELDS)
             RuleMatch.objects.filter(rule__in=rules, sentence__in=readings).delete()
-            insert_rows(RuleMatch, MATCH_COLUMNS, matches)
+            rows = [_match_row(pk, match) for pk in sorted(remaining) for match in matches[pk]]
+            insert_rows(RuleMatch, MATCH_COLUMNS, rows)
+
+
+def _match_row(sentence_id: int, match: Match) -> tuple[object, ...]:
+    marks = json.dumps(match.marks)
+    return int(match.rule), sentence_id, match.hedged, match.concerns, match.settles, marks
 
 
 def _state(claim: Claim, sentence_id: int, reading: Reading, version: str) -> SentenceState:

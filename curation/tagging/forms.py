@@ -1,11 +1,12 @@
 from django import forms
 
-from curation.models import Tagging
+from curation.forms import SeenField
 
 
-class OverlapForm(forms.ModelForm):
+class OverlapForm(forms.Form):
     overlap_percent = forms.IntegerField(min_value=0, max_value=100, label="Overlap, in percent")
+    seen = SeenField()
 
-    class Meta:
-        model = Tagging
-        fields = ("overlap_percent",)
+
+class TagFileForm(forms.Form):
+    file = forms.FileField(label="An exported file")

@@ -1,67 +1,85 @@
 """What the tagging page shows for one family of sentences."""
 
-from typing import Any
-
-from django.db.models import Q
+from django.db.models import Max, Q
+from pydantic import BaseModel, Field
 
 from accounts.models import Dataset, User
 from common.limit_per_group import limit_per_group
-from corpus.embargoes import visible_occurrences
-from corpus.report_text.sentences import LABELLED_SECTIONS
-from curation.models import SentenceState
+from curation.language.decisions import Decision
+from curation.models import Tag
 from curation.ontology.findings import Ontology
 from curation.suggestions.highlighting import Pieces, differences, marked
 from curation.tagging.queue import Selection
 from curation.tagging.verdicts import current_tags
+from curation.visibility import ShownSentence, Visible
 
 CONTEXTS = 2
 CONTEXT_CHARACTERS = 260
 
 
+class Proposal(BaseModel):
+    kind: str
+    findings: dict[str, str]
+
+
+class Relative(BaseModel):
+    id: int
+    reports: int
+    pieces: Pieces
+
+
+class Offer(BaseModel):
+    id: int
+    reports: int
+    pieces: Pieces
+    proposal: Proposal | None
+    proposer: str
+    family: list[Relative]
+    contexts: list[Pieces]
+    # These two are only for someone who settles the sentence. Others tag it blind.
+    earlier_tags: list[str] = Field(default=[], serialization_alias="opinions")
+    last_tag: int | None = None
+
+
 def describe_offers(
-    dataset: Dataset, user: User, selection: Selection, families: list[list[SentenceState]]
-) -> list[dict[str, Any]]:
-    ontology = Ontology(dataset)
-    occurrences = visible_occurrences(user, dataset).filter(
-        section__in=LABELLED_SECTIONS, report__is_current=True
-    )
-    places = occurrences.values_list("sentence", "report__text", "start", "end")
+    visible: Visible, selection: Selection, families: list[list[ShownSentence]]
+) -> list[Offer]:
+    ontology = Ontology(visible.dataset)
+    places = visible.occurrences().values_list("sentence", "report__text", "start", "end")
     leads = [family[0].pk for family in families]
     contexts: dict[int, dict[str, Pieces]] = {pk: {} for pk in leads}  # by the report's text
     for pk, report, start, end in limit_per_group(places, "sentence", leads, 3 * CONTEXTS):
         contexts[pk][report] = _context(report, start, end)
-    cards = []
+    offers = []
     for lead, *others in families:
-        text = lead.sentence.text
-        proposal = (
-            lead.decision or lead.suggestion
-            if selection.rule or selection.sentence
-            else lead.suggestion
+        proposed, proposer = _proposal(lead, selection)
+        offer = Offer(
+            id=lead.pk,
+            reports=lead.reports,
+            pieces=marked(lead.text, {"unexplained": lead.unexplained, "evidence": lead.evidence}),
+            proposal=Proposal(**ontology.resolve(proposed)._asdict()) if proposed else None,
+            proposer=proposer,
+            family=[
+                Relative(id=each.pk, reports=each.reports, pieces=differences(each.text, lead.text))
+                for each in others
+            ],
+            contexts=list(contexts[lead.pk].values())[:CONTEXTS],
         )
-        cards.append(
-            {
-                "id": lead.pk,
-                "reports": lead.reports,
-                "pieces": marked(
-                    text, {"unexplained": lead.unexplained, "evidence": lead.evidence}
-                ),
-                "proposal": proposal and ontology.resolve(proposal)._asdict(),
-                "proposer": _proposer(lead, selection),
-                "family": [
-                    {"id": o.pk, "reports": o.reports, "pieces": differences(o.sentence.text, text)}
-                    for o in others
-                ],
-                "contexts": list(contexts[lead.pk].values())[:CONTEXTS],
-                "opinions": _tags_in_words(dataset, ontology, lead) if selection.shows_tags else [],
-            }
-        )
-    return cards
+        if selection.shows_tags:
+            history = Tag.objects.filter(sentence=lead.pk)
+            offer.last_tag = history.aggregate(last=Max("pk", default=0))["last"]
+            offer.earlier_tags = _tags_in_words(visible.dataset, ontology, lead.pk)
+        offers.append(offer)
+    return offers
 
 
-def _proposer(state: SentenceState, selection: Selection) -> str:
-    if state.kind and (selection.rule or selection.sentence):
-        return f"Now, by {state.source}"
-    return "Suggested from earlier tags" if state.is_learned else "Suggested"
+def _proposal(sentence: ShownSentence, selection: Selection) -> tuple[Decision | None, str]:
+    """What Enter would save, and where it comes from."""
+    if sentence.decision and (selection.rule or selection.sentence):
+        return sentence.decision, f"Now, by {sentence.source}"
+    if sentence.is_learned:
+        return sentence.suggestion, "Suggested from earlier tags"
+    return sentence.suggestion, "Suggested"
 
 
 def _context(report: str, start: int, end: int) -> Pieces:
@@ -73,9 +91,9 @@ def _context(report: str, start: int, end: int) -> Pieces:
     return [(before, ""), (report[start:end], "here"), (after, "")]
 
 
-def _tags_in_words(dataset: Dataset, ontology: Ontology, state: SentenceState) -> list[str]:
+def _tags_in_words(dataset: Dataset, ontology: Ontology, sentence: int) -> list[str]:
     return [
         f"{User.objects.get(pk=tag.user)}: {ontology.describe(tag.decision)}"
-        for _, tags in current_tags(dataset, ontology, Q(sentence=state.pk))
+        for _, tags in current_tags(dataset, ontology, Q(sentence=sentence))
         for tag in tags
     ]

@@ -3,32 +3,41 @@
 import itertools
 import statistics
 from collections import defaultdict
-from typing import Any
+from typing import NamedTuple
 
 from django.db.models import Count, Q, Sum
 
-from accounts.models import Dataset, User
+from accounts.models import User
 from common.proportions import Proportion
 from curation.ontology.findings import Ontology
-from curation.tag_history import decisions_kept
-from curation.tagging.verdicts import current_tags, same_labels
+from curation.rules.deciding import same_labels
+from curation.tag_history import without_undone
+from curation.tagging.verdicts import current_tags
+from curation.visibility import Visible
 
 RECENT_TAGS = 200
 
 
-def seconds_per_sentence(dataset: Dataset) -> float | None:
-    timed = dataset.tags.exclude(seconds=None).order_by("-pk").values_list("seconds", flat=True)
+class TaggerRow(NamedTuple):
+    user: User
+    sentences: int
+    seconds: float | None
+    acceptance: Proportion
+
+
+def seconds_per_sentence(visible: Visible) -> float | None:
+    timed = visible.tags().exclude(seconds=None).order_by("-pk").values_list("seconds", flat=True)
     recent = [seconds for seconds in timed[:RECENT_TAGS] if seconds]
     return statistics.fmean(recent) if recent else None
 
 
-def tagger_rows(dataset: Dataset) -> list[dict[str, Any]]:
+def tagger_rows(visible: Visible) -> list[TaggerRow]:
     by_user = (
-        decisions_kept(dataset)
+        without_undone(visible.tags())
         .order_by("user")
         .values("user")
         .annotate(
-            tags=Count("pk"),
+            sentences=Count("sentence", distinct=True),
             time=Sum("seconds"),
             offered=Count("accepted_suggestion"),
             accepted=Count("pk", filter=Q(accepted_suggestion=True)),
@@ -36,22 +45,23 @@ def tagger_rows(dataset: Dataset) -> list[dict[str, Any]]:
     )
     users = User.objects.in_bulk([row["user"] for row in by_user])
     return [
-        {
-            **row,
-            "user": users[row["user"]],
-            "acceptance": Proportion(row["accepted"], row["offered"]),
-        }
+        TaggerRow(
+            user=users[row["user"]],
+            sentences=row["sentences"],
+            seconds=row["time"],
+            acceptance=Proportion(row["accepted"], row["offered"]),
+        )
         for row in by_user
     ]
 
 
-def tagger_agreement(dataset: Dataset, ontology: Ontology) -> list[tuple[User, User, Proportion]]:
+def tagger_agreement(visible: Visible, ontology: Ontology) -> list[tuple[User, User, Proportion]]:
     """For each pair, the sentences both tagged blind on which they gave the same labels."""
-    shared = dataset.tags.values("sentence").annotate(people=Count("user", distinct=True))
+    shared = visible.tags().values("sentence").annotate(people=Count("user", distinct=True))
     blind = Q(sentence__in=shared.filter(people__gt=1).values("sentence"), is_adjudication=False)
     outcomes = defaultdict(list)
-    for _, tags in current_tags(dataset, ontology, blind):
-        for first, second in itertools.combinations(sorted(tags, key=lambda o: o.user), 2):
+    for _, tags in current_tags(visible.dataset, ontology, blind):
+        for first, second in itertools.combinations(sorted(tags, key=lambda tag: tag.user), 2):
             outcomes[first.user, second.user].append(same_labels(first.decision, second.decision))
     users = User.objects.in_bulk({user for pair in outcomes for user in pair})
     return [

@@ -1,23 +1,29 @@
 from typing import TYPE_CHECKING
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
-from accounts.audit import audit
 from common import charts
-from common.proportions import Proportion
+from common.forms import id_in
 from common.refusal import Refusal
-from curation.models import Source
+from common.stale_forms import StaleForm
 from curation.ontology.findings import Ontology
-from curation.permissions import SET_OVERLAP, TAG_SENTENCES
-from curation.refresh_requests import active_refresh, refresh_if_due, request_refresh
+from curation.permissions import SEE_FORECAST, SET_OVERLAP, TAG_SENTENCES
+from curation.refresh_requests import (
+    active_refresh,
+    refresh_if_due,
+    refresh_if_outdated,
+    request_refresh,
+)
 from curation.sentence_states import tagging_of
-from curation.tagging import progress
+from curation.tagging import overlap, progress
 from curation.tagging.forms import OverlapForm
+from curation.tagging.queue import Selection, count_waiting
+from curation.visibility import Visible
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,19 +31,27 @@ if TYPE_CHECKING:
 
 @requires(TAG_SENTENCES)
 def progress_page(request: DatasetRequest) -> HttpResponse:
-    dataset, tagging = request.dataset, tagging_of(request.dataset)
-    refresh_if_due(dataset, new_tags=1)
-    coverage, pace = tagging.coverage, progress.seconds_per_sentence(dataset)
+    dataset = request.dataset
+    visible = Visible(request.user, dataset)
+    ontology = Ontology(dataset)
+    refresh_if_outdated(dataset, ontology.lexicon_version)
+    if not visible.is_blinded:  # Or a refresh would show that a withheld sentence was tagged.
+        refresh_if_due(dataset, new_tags=1)
+    job = active_refresh(dataset)  # before the figures that it publishes
+    coverage = visible.coverage()
+    pace = progress.seconds_per_sentence(visible)
+    percent = tagging_of(dataset).overlap_percent
+    typed = id_in(request.GET, "overlap") if "overlap" in request.GET else percent
     context = {
         "coverage": coverage,
-        "covered": Proportion(coverage.get("covered", 0), coverage.get("reports", 0)),
         "pace": pace,
-        "time_left": pace * coverage["to_goal"] if pace and coverage.get("to_goal") else None,
-        "taggers": progress.tagger_rows(dataset),
-        "agreement": progress.tagger_agreement(dataset, Ontology(dataset)),
-        "disputes": dataset.sentence_states.filter(source=Source.DISPUTE).count(),
-        "form": OverlapForm(instance=tagging),
-        "job": active_refresh(dataset),
+        "time_left": pace * coverage.to_goal if pace and coverage.to_goal else None,
+        "taggers": progress.tagger_rows(visible),
+        "agreement": progress.tagger_agreement(visible, ontology),
+        "disputes": count_waiting(visible, Selection(order="disputes")),
+        "form": OverlapForm(initial={"overlap_percent": typed, "seen": percent}),
+        "job": job,
+        "withheld": visible.withheld,
     }
     return render(request, "curation/progress.html", context)
 
@@ -51,40 +65,39 @@ def refresh(request: DatasetRequest) -> HttpResponse:
 
 @require_POST
 @requires(SET_OVERLAP)
-@transaction.atomic
 def set_overlap(request: DatasetRequest) -> HttpResponse:
-    form = OverlapForm(request.POST, instance=tagging_of(request.dataset))
+    form = OverlapForm(request.POST)
     if not form.is_valid():
         raise Refusal("The overlap is a whole number from 0 to 100.")
-    form.instance.save(update_fields=["overlap_percent"])
-    audit(request.user, request.dataset, "overlap set", **form.cleaned_data)
-    request_refresh(request.dataset, request.user)
+    percent = form.cleaned_data["overlap_percent"]
+    page = reverse("tagging-progress", args=[request.dataset.slug])
+    try:
+        overlap.set_overlap(request.dataset, request.user, percent, form.cleaned_data["seen"])
+    except StaleForm as stale:
+        messages.error(request, str(stale))
+        return redirect(f"{page}?overlap={percent}")
     messages.success(request, "Overlap saved.")
-    return redirect("tagging-progress", request.dataset.slug)
+    return redirect(page)
 
 
-@requires(TAG_SENTENCES)
+@requires(SEE_FORECAST)
 def coverage_chart(request: DatasetRequest) -> HttpResponse:
-    coverage = tagging_of(request.dataset).coverage
+    coverage = Visible(request.user, request.dataset).coverage()
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
         axes.set(xlabel="Sentences tagged", ylabel="Reports fully covered")
-        if coverage.get("reports"):
+        if coverage.reports:
+            axes.plot(*coverage.by_frequency, ":", color=charts.GREY, label="Ahead, by frequency")
+            axes.plot(*coverage.ahead, "--", color=charts.BLUE, label="Ahead, in the queue's order")
             axes.plot(
-                *coverage["by_frequency"], ":", color=charts.GREY, label="Ahead, by frequency"
-            )
-            axes.plot(
-                *coverage["ahead"], "--", color=charts.BLUE, label="Ahead, in the queue's order"
-            )
-            axes.plot(
-                *coverage["so_far"],
+                *coverage.so_far,
                 color=charts.BLUE,
                 linewidth=2.5,
                 label="So far, with today's rules",
             )
-            axes.plot(coverage["tagged"], coverage["covered"], "o", color=charts.BLUE)
-            axes.set_ylim(0, coverage["reports"] * 1.02)
+            axes.plot(coverage.tagged, coverage.covered, "o", color=charts.BLUE)
+            axes.set_ylim(0, coverage.reports * 1.02)
             axes.legend(loc="lower right")
 
     return charts.svg_chart(draw, 8, 3.2)

@@ -5,16 +5,15 @@ from datetime import timedelta
 from typing import Literal
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from accounts.models import Dataset, User
 from common.bulk import Among
 from common.limit_per_group import limit_per_group
-from corpus.embargoes import sentence_is_visible
 from curation.models import SentenceState, Skip, Source, Tag
 from curation.ontology.findings import Ontology
+from curation.visibility import ShownSentence, Visible
 
 LEASE = timedelta(minutes=15)
 FAMILY_SIZE = 6
@@ -25,7 +24,6 @@ ORDERS = {
     "skipped": "The ones I skipped",
     "disputes": "Disagreements to settle",
 }
-SORTING = {"frequency": ("-reports", "pk"), "unsure": ("sureness",), "disputes": ("-reports", "pk")}
 
 
 class Selection(BaseModel):
@@ -47,66 +45,95 @@ class Selection(BaseModel):
 
 @transaction.atomic
 def lease_next(
-    dataset: Dataset, user: User, selection: Selection, held: list[int], count: int
-) -> list[list[SentenceState]]:
+    visible: Visible, selection: Selection, held: list[int], count: int
+) -> list[list[ShownSentence]]:
     """Up to `count` families, beside the sentences that the tagger's page still holds."""
-    now = timezone.now()
-    visible = dataset.sentence_states.filter(sentence_is_visible(user, dataset)).exclude(
-        Among("pk", held)
-    )
+    states = visible.sentences().exclude(Among("pk", held))
     if selection.sentence:
-        return [[state] for state in visible.filter(pk=selection.sentence)]
-    free = Q(leased_until=None) | Q(leased_until__lt=now) | Q(leased_to=user)
-    # Not "reports > 0": SQLite would take the frequency index for it, and sort every row.
-    wanted = _selected(visible.filter(free).exclude(reports=0), dataset, user, selection)
-    wanted = wanted.select_for_update(skip_locked=True, of=["self"])
-    families = _families(wanted, count, FAMILY_SIZE if selection.has_families else 1)
+        return [[sentence] for sentence in visible.show(states.filter(pk=selection.sentence))]
+    wanted = _selected(visible, selection, states).select_for_update(skip_locked=True, of=["self"])
+    families = _families(visible, wanted, count, FAMILY_SIZE if selection.has_families else 1)
     taken = [member.pk for family in families for member in family]
     # Waiting for a held row here could deadlock with whoever has it. The next call renews it.
-    kept = SentenceState.objects.filter(free, Among("pk", [*taken, *held]), dataset=dataset)
+    kept = visible.dataset.sentence_states.filter(_is_free(visible), Among("pk", [*taken, *held]))
     unlocked = kept.select_for_update(skip_locked=True).values("pk")
-    SentenceState.objects.filter(pk__in=unlocked).update(leased_to=user, leased_until=now + LEASE)
+    SentenceState.objects.filter(pk__in=unlocked).update(
+        leased_to=visible.user, leased_until=timezone.now() + LEASE
+    )
     return families
 
 
-def _families(wanted: QuerySet[SentenceState], count: int, size: int) -> list[list[SentenceState]]:
+def count_waiting(visible: Visible, selection: Selection) -> int:
+    """How many sentences this queue would serve the user now."""
+    return _selected(visible, selection, visible.sentences()).count()
+
+
+def _is_free(visible: Visible) -> Q:
+    return Q(leased_until=None) | Q(leased_until__lt=timezone.now()) | Q(leased_to=visible.user)
+
+
+def _families(
+    visible: Visible, wanted: QuerySet[SentenceState], count: int, size: int
+) -> list[list[ShownSentence]]:
     leads = dict(wanted.values_list("pk", "family")[:count])
     relatives = []
     if leads and size > 1:
         shared = Counter(leads.values())
-        ranked = wanted.order_by("rank").values_list("pk")
+        ranked = _best_first(visible, wanted).values_list("pk")
         rows = limit_per_group(ranked, "family", shared, size * max(shared.values()))
         relatives = [pk for (pk,) in rows]
-    loaded = SentenceState.objects.filter(Among("pk", [*leads, *relatives])).select_related(
-        "sentence"
-    )
-    left = {each.pk: each for each in sorted(loaded, key=lambda each: (each.rank, each.pk))}
+    loaded = SentenceState.objects.filter(Among("pk", [*leads, *relatives]))
+    states = {state.pk: state for state in loaded}
+    left = {each.pk: each for each in visible.show(states[pk] for pk in [*relatives, *leads])}
     families = []
     for pk in leads:
         if lead := left.pop(pk, None):
-            kinship = lead.family, lead.suggestion
-            alike = [each for each in left.values() if (each.family, each.suggestion) == kinship]
-            families.append([lead, *(left.pop(each.pk) for each in alike[: size - 1])])
+            alike = [
+                each.pk
+                for each in left.values()
+                if states[each.pk].family == leads[pk] and each.suggestion == lead.suggestion
+            ]
+            families.append([lead, *(left.pop(member) for member in alike[: size - 1])])
     return families
 
 
 def _selected(
-    states: QuerySet[SentenceState], dataset: Dataset, user: User, selection: Selection
+    visible: Visible, selection: Selection, states: QuerySet[SentenceState]
 ) -> QuerySet[SentenceState]:
-    skipped = Exists(Skip.objects.filter(sentence=OuterRef("pk"), user=user))
-    states = states.filter(skipped if selection.order == "skipped" else ~skipped)
+    # Not "reports > 0": SQLite would take the frequency index for it, and sort every row.
+    states = states.filter(_is_free(visible)).exclude(reports=0)
+    states = states.filter(visible.has_words(selection.search.split()))
     if selection.finding:
-        keys = Ontology(dataset).keys_behind(selection.finding)
-        states = states.filter(suggested_findings__has_any_keys=keys)
-    for word in selection.search.split():
-        states = states.filter(sentence__text__icontains=word)
+        keys = Ontology(visible.dataset).keys_behind(selection.finding)
+        states = states.filter(visible.is_suggested(keys))
+    if selection.order == "disputes" and not selection.rule:
+        # Skipped ones too, since no other queue settles a disagreement.
+        return visible.commonest_first(states.filter(source=Source.DISPUTE))
+
+    skipped = Exists(Skip.objects.filter(sentence=OuterRef("pk"), user=visible.user))
+    states = states.filter(skipped if selection.order == "skipped" else ~skipped)
     if selection.rule:
         decided = states.filter(source=Source.RULE, sentence__rule_matches__rule=selection.rule)
-        # A hash is as good as a random order. Backwards, because the approval sample went forwards.
-        return decided.order_by("-sentence__digest")
-    if selection.order == "disputes":
-        states = states.filter(source=Source.DISPUTE)
-    else:
-        tagged = Exists(Tag.objects.filter(sentence=OuterRef("pk"), user=user))
-        states = states.filter(Q(source="") | ~tagged, wants_tag=True)
-    return states.order_by(*SORTING.get(selection.order, ("rank",)))
+        return decided.order_by("-sentence__digest")  # A hash is as good as a random order.
+
+    tagged = Exists(Tag.objects.filter(sentence=OuterRef("pk"), user=visible.user))
+    states = states.filter(Q(source="") | ~tagged, wants_tag=True)
+    if selection.order == "frequency":
+        return visible.commonest_first(states)
+    if selection.order == "unsure":
+        return _least_sure_first(visible, states)
+    return _best_first(visible, states)
+
+
+def _best_first(visible: Visible, states: QuerySet[SentenceState]) -> QuerySet[SentenceState]:
+    if visible.is_blinded:
+        return visible.commonest_first(states)  # The rank counts the reports of every split.
+    return states.order_by("rank")
+
+
+def _least_sure_first(visible: Visible, states: QuerySet[SentenceState]) -> QuerySet[SentenceState]:
+    if visible.is_blinded:
+        # They see no learned suggestion, so it counts as none.
+        sureness = Case(When(is_learned=True, then=0.0), default="sureness")
+        return states.order_by(sureness, "sentence__digest")
+    return states.order_by("sureness")

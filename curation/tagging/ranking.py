@@ -1,6 +1,6 @@
-"""The stored queue order, and the coverage curve."""
+"""The stored queue order, each sentence's report counts, and the coverage figures."""
 
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 from more_itertools import chunked
@@ -8,10 +8,11 @@ from scipy import sparse
 
 from common.bulk import integer_columns
 from corpus.links import Ids, Links, places_in
+from curation.figures import Coverage, SplitCounter, choices_of_splits, key_of
 from curation.language.decisions import Kind
-from curation.models import SentenceState, Source
+from curation.models import REPORTS_IN, SentenceState, Source
 from curation.ontology.findings import Ontology
-from curation.sentence_states import save_states
+from curation.sentence_states import save_remaining_states
 from curation.suggestions.suggesting import BATCH_SIZE
 from curation.tagging import coverage
 from curation.tagging.verdict_arrays import VerdictArrays, verdict_arrays
@@ -21,68 +22,90 @@ from jobs.claims import Claim
 GOAL = 0.9
 # Nobody gets this far between two refreshes, so the rest share one rank and need no rewriting.
 RANKED = 20_000
+STORED_FIELDS = ("reports", *REPORTS_IN.values(), "rank")
 
 
 def rank_queue(
-    claim: Claim, ontology: Ontology, links: Links, verdicts: dict[int, Verdict]
-) -> dict[str, Any]:
-    """Store each sentence's count and rank. Returns the coverage figures."""
+    claim: Claim,
+    ontology: Ontology,
+    links: Links,
+    counter: SplitCounter,
+    verdicts: dict[int, Verdict],
+) -> tuple[Coverage, dict[str, Coverage]]:
+    """Store each sentence's counts and rank.
+
+    Returns the coverage of the whole dataset, and that without each choice of splits.
+    """
     keys = [finding.key for finding in ontology.live]
     arrays = verdict_arrays(verdicts, links.sentence_ids, keys)
     with_suggestions = find_verdicts(claim.dataset, ontology, trust_suggestions=True)
     suggested = verdict_arrays(with_suggestions, links.sentence_ids, keys).says > 0
     has_sentences = np.diff(links.matrix.indptr) > 0
-    coverable = links.matrix[has_sentences & (links.matrix @ arrays.of_kind(Kind.AMBIGUOUS) == 0)]
+    is_ambiguous = links.matrix @ arrays.of_kind(Kind.AMBIGUOUS) > 0
+    is_coverable = has_sentences & ~is_ambiguous
+    is_covered = is_coverable & (links.matrix @ arrays.of_kind("") == 0)
+    coverable = links.matrix[is_coverable]
 
     lift = coverage.rarity_lift(links.matrix, sparse.csr_array(suggested.astype(np.int32)))
     order = coverage.covering_order(coverable, arrays.of_kind(""), lift)
-    reports = links.matrix.sum(axis=0)
+    reports = counter.reports.sum(axis=0)
     ranks = np.zeros(len(reports), np.int64)
     ranks[order] = np.minimum(np.arange(1, len(order) + 1), RANKED)
-    _store(claim, links.sentence_ids, np.stack([reports, ranks]))
-    return _coverage_figures(coverable, arrays, order, reports, int(has_sentences.sum()))
+    _store(claim, links.sentence_ids, np.vstack([reports, counter.reports, ranks]))
+
+    is_tagged = arrays.from_sources(Source.TAGS, Source.ADJUDICATION)
+    is_ruled = arrays.from_sources(Source.RULE)
+
+    def count(withheld: Collection[str]) -> Coverage:
+        return Coverage(
+            reports=counter.exams(has_sentences, withheld),
+            covered=counter.exams(is_covered, withheld),
+            ambiguous=counter.exams(is_ambiguous, withheld),
+            sentences=counter.sentences(reports > 0, withheld),
+            tagged=counter.sentences(is_tagged, withheld),
+            ruled=counter.sentences(is_ruled, withheld),
+            undecided=counter.sentences(arrays.of_kind(""), withheld),
+        )
+
+    whole = count(withheld=())
+    _add_forecast(whole, coverable, arrays, order, reports)
+    return whole, {key_of(withheld): count(withheld) for withheld in choices_of_splits()}
 
 
-def _store(claim: Claim, sentence_ids: Ids, counts_and_ranks: Ids) -> None:
-    stored = integer_columns(claim.dataset.sentence_states.values_list("pk", "reports", "rank"))
+def _store(claim: Claim, sentence_ids: Ids, values: Ids) -> None:
+    """`values` has a row for each of `STORED_FIELDS`. Only what has changed is written."""
+    stored = integer_columns(claim.dataset.sentence_states.values_list("pk", *STORED_FIELDS))
     stored = stored[:, np.argsort(stored[0])]
     wanted = np.zeros_like(stored)  # for a sentence that no current report has
     places, found = places_in(sentence_ids, stored[0])
-    wanted[0], wanted[1:, found] = stored[0], counts_and_ranks[:, places]
+    wanted[0] = stored[0]
+    wanted[1:, found] = values[:, places]
     for batch in chunked(wanted.T[(wanted != stored).any(axis=0)].tolist(), BATCH_SIZE):
-        states = [
-            SentenceState(sentence_id=pk, dataset_id=claim.dataset.pk, reports=reports, rank=rank)
-            for pk, reports, rank in batch
-        ]
+        states = []
+        for pk, *own in batch:
+            fields = dict(zip(STORED_FIELDS, own, strict=True))
+            states.append(SentenceState(sentence_id=pk, dataset_id=claim.dataset.pk, **fields))
         with claim.writing():
-            save_states(states, ["reports", "rank"])
+            save_remaining_states(states, STORED_FIELDS)
 
 
-def _coverage_figures(
+def _add_forecast(
+    figures: Coverage,
     coverable: sparse.csr_array,
     arrays: VerdictArrays,
     order: coverage.Places,
     reports: coverage.Places,
-    total: int,
-) -> dict[str, Any]:
+) -> None:
     tagged = np.flatnonzero(arrays.from_sources(Source.TAGS, Source.ADJUDICATION))
     tagged = tagged[np.argsort(arrays.decided_by[tagged])]
     by_frequency = order[np.lexsort((order, -reports[order]))]
-    steps, frequency_steps = (
-        coverage.steps_to_cover(coverable, np.concatenate([tagged, ahead]))
-        for ahead in (order, by_frequency)
-    )
-    done, last, goal = len(tagged), len(tagged) + len(order), int(np.ceil(GOAL * total))
-    return {
-        "reports": total,
-        "covered": int((steps <= done).sum()),
-        "ambiguous": total - len(steps),
-        "sentences": len(reports),
-        "tagged": done,
-        "ruled": int(arrays.from_sources(Source.RULE).sum()),
-        "undecided": len(order),
-        "to_goal": max(int(steps[goal - 1]) - done, 0) if 0 < goal <= len(steps) else None,
-        "so_far": coverage.curve(steps, 0, done),
-        "ahead": coverage.curve(steps, done, last),
-        "by_frequency": coverage.curve(frequency_steps, done, last),
-    }
+    steps = coverage.steps_to_cover(coverable, np.concatenate([tagged, order]))
+    frequency_steps = coverage.steps_to_cover(coverable, np.concatenate([tagged, by_frequency]))
+    done = len(tagged)
+    last = done + len(order)
+    goal = int(np.ceil(GOAL * figures.reports))
+    if 0 < goal <= len(steps):
+        figures.to_goal = max(int(steps[goal - 1]) - done, 0)
+    figures.so_far = coverage.curve(steps, 0, done)
+    figures.ahead = coverage.curve(steps, done, last)
+    figures.by_frequency = coverage.curve(frequency_steps, done, last)

@@ -12,7 +12,8 @@ from corpus.formats.limits import MAX_REPORT_CHARACTERS
 from corpus.formats.text import Text
 from curation.models import Rule
 from curation.ontology.findings import MAX_FINDINGS
-from curation.ontology.ontology_files import TOO_NEW, Entry
+from curation.ontology.importing import Entry
+from curation.ontology.ontology_files import TOO_NEW
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20

@@ -14,12 +14,12 @@ from common.refusal import Refusal
 from curation.language.decisions import Decision
 from curation.ontology.findings import Ontology
 from curation.permissions import TAG_SENTENCES
-from curation.refresh_requests import active_refresh, refresh_if_due
-from curation.rules.approval import worth_reviewing
-from curation.sentence_states import tagging_of
+from curation.refresh_requests import active_refresh, refresh_if_due, refresh_if_outdated
+from curation.rules.evidence import worth_reviewing
 from curation.tagging import tags
 from curation.tagging.offered_sentences import describe_offers
 from curation.tagging.queue import ORDERS, Selection, lease_next
+from curation.visibility import Visible
 
 Sentences = Annotated[list[Annotated[int, Field(ge=1, lt=2**62)]], Field(max_length=200)]
 
@@ -39,6 +39,7 @@ class Action(BaseModel):
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     selection: Selection = Selection()
     undoes: uuid.UUID | None = None
+    last_tag: int | None = Field(default=None, ge=0, lt=2**62)  # as the offer gave it
 
 
 @requires(TAG_SENTENCES)
@@ -48,15 +49,19 @@ def tagger(request: DatasetRequest) -> HttpResponse:
     except ValidationError:
         raise Refusal("This is not a queue that Readroom has.") from None
     dataset = request.dataset
-    findings = Ontology(dataset).live
+    visible = Visible(request.user, dataset)
+    ontology = Ontology(dataset)
+    refresh_if_outdated(dataset, ontology.lexicon_version)
+    findings = ontology.live
     described = ("key", "name", "group", "definition", "abbreviations")
     context = {
         "selection": selection,
         "orders": ORDERS,
         "findings": findings,
         "job": active_refresh(dataset),  # before the figures that it publishes
-        "coverage": tagging_of(dataset).coverage,
-        "proposed_rules": len(worth_reviewing(dataset)),
+        "coverage": visible.coverage(),
+        "withheld": visible.withheld,
+        "proposed_rules": len(worth_reviewing(visible)),
         "setup": {
             "selection": selection.model_dump(),
             "findings": [{name: getattr(each, name) for name in described} for each in findings],
@@ -68,25 +73,35 @@ def tagger(request: DatasetRequest) -> HttpResponse:
 @require_POST
 @requires(TAG_SENTENCES)
 def next_sentences(request: DatasetRequest) -> HttpResponse:
-    asked, dataset = parse_payload(request, NextRequest), request.dataset
-    families = lease_next(dataset, request.user, asked.selection, asked.held, asked.count)
-    coverage = tagging_of(dataset).coverage
-    cards = describe_offers(dataset, request.user, asked.selection, families)
+    asked = parse_payload(request, NextRequest)
+    visible = Visible(request.user, request.dataset)
+    families = lease_next(visible, asked.selection, asked.held, asked.count)
+    offers = describe_offers(visible, asked.selection, families)
+    coverage = visible.coverage()
     return JsonResponse(
-        {"cards": cards, "covered": coverage.get("covered"), "reports": coverage.get("reports")}
+        {
+            "cards": [offer.model_dump(by_alias=True) for offer in offers],
+            "covered": coverage.covered,
+            "reports": coverage.reports,
+        }
     )
 
 
 @require_POST
 @requires(TAG_SENTENCES)
 def decide(request: DatasetRequest) -> HttpResponse:
-    action, dataset, user = parse_payload(request, Action), request.dataset, request.user
+    action = parse_payload(request, Action)
+    dataset = request.dataset
+    user = request.user
     if action.action == "undo" and action.undoes:
         tags.undo_tags(dataset, user, action.undoes, action.key)
     elif action.action == "skip":
         tags.skip(dataset, user, action.sentences)
     elif action.action == "tag" and action.sentences:
-        rule = action.selection.rule
+        selection = action.selection
+        checked = None
+        if selection.rule:
+            checked = Visible(user, dataset).rules().filter(pk=selection.rule).first()
         tags.save_tags(
             dataset,
             user,
@@ -94,8 +109,10 @@ def decide(request: DatasetRequest) -> HttpResponse:
             Decision(action.kind, action.findings),
             action.key,
             seconds=action.seconds,
-            adjudicates=action.selection.shows_tags,
-            checks_rule=dataset.rules.filter(pk=rule).first() if rule else None,
+            adjudicates=selection.shows_tags,
+            last_tag_seen=action.last_tag,
+            as_dispute=selection.order == "disputes" and action.last_tag is None,
+            checks_rule=checked,
         )
         refresh_if_due(dataset)
     else:

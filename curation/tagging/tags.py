@@ -7,14 +7,16 @@ from django.db import transaction
 
 from accounts.models import Dataset, User
 from common.refusal import Refusal
-from corpus.embargoes import sentence_is_visible
 from curation.language.decisions import Decision
-from curation.models import Rule, SentenceState, Skip, Tag
+from curation.models import Rule, SentenceState, Skip, Source, Tag
 from curation.ontology.findings import Ontology
+from curation.rules.deciding import same_labels
+from curation.tag_history import without_undone
 from curation.tagging.verdict_copies import copy_verdicts
-from curation.tagging.verdicts import same_labels
+from curation.visibility import Visible
 
 LONGEST_DECISION_SECONDS = 120  # a longer one was a break
+KEY_REUSED = "This key was already used for another decision, so this one was not saved."
 
 
 @transaction.atomic
@@ -27,24 +29,41 @@ def save_tags(
     *,
     seconds: float | None = None,
     adjudicates: bool = False,
+    last_tag_seen: int | None = None,
+    as_dispute: bool = False,
     checks_rule: Rule | None = None,
 ) -> None:
     """One decision on a sentence or a family.
 
     `adjudicates` is for someone who has seen the others' tags: theirs then settles the sentence.
+    That is refused if a colleague has tagged since `last_tag_seen`, or has settled what the user
+    took `as_dispute`.
     """
     ontology = Ontology(dataset)
     ontology.check(decision)
-    states = _locked(dataset, user, sentences)
-    if Tag.objects.filter(key=key, sentence__in=sentences).exists():
+    visible = Visible(user, dataset)
+    states = _locked(visible, sentences)
+    if earlier := list(dataset.tags.filter(key=key)):
+        _require_same_tag(earlier, user, sentences, decision)
         return
     contested = set()
     if adjudicates:
         others = Tag.objects.filter(sentence__in=sentences).exclude(user=user)
+        is_overtaken = last_tag_seen is not None and others.filter(pk__gt=last_tag_seen).exists()
+        is_settled = any(state.source == Source.ADJUDICATION for state in states)
+        if is_overtaken or (as_dispute and is_settled):
+            raise Refusal(
+                "A colleague has decided this sentence since it was shown to you. "
+                "Look it up under Sentences, and retag it there if you disagree."
+            )
         contested = set(others.values_list("sentence", flat=True))
+    if seconds is not None:
+        seconds = min(seconds, LONGEST_DECISION_SECONDS) / len(states)
     tags = []
     for state in states:
-        suggestion = state.suggestion and ontology.resolve(state.suggestion)
+        accepted = None
+        if suggestion := visible.suggestion(state):
+            accepted = same_labels(ontology.resolve(suggestion), decision)
         tag = Tag(
             dataset=dataset,
             sentence_id=state.pk,
@@ -53,9 +72,9 @@ def save_tags(
             kind=decision.kind,
             findings=decision.findings,
             is_adjudication=state.pk in contested,
-            accepted_suggestion=same_labels(suggestion, decision) if suggestion else None,
+            accepted_suggestion=accepted,
             checks_rule=checks_rule,
-            seconds=seconds and min(seconds, LONGEST_DECISION_SECONDS) / len(states),
+            seconds=seconds,
         )
         tags.append(tag)
     Tag.objects.bulk_create(tags)
@@ -63,19 +82,30 @@ def save_tags(
     copy_verdicts(dataset, ontology, states)
 
 
+def _require_same_tag(
+    earlier: list[Tag], user: User, sentences: Collection[int], decision: Decision
+) -> None:
+    if {tag.sentence_id for tag in earlier} != set(sentences):
+        raise Refusal(KEY_REUSED)
+    for tag in earlier:
+        if tag.user_id != user.pk or tag.decision != decision or tag.undoes:
+            raise Refusal(KEY_REUSED)
+
+
 @transaction.atomic
 def undo_tags(dataset: Dataset, user: User, undoes: uuid.UUID, key: uuid.UUID) -> None:
     """Add rows that bring back what the user had said before, or withdraw the tag."""
     undone = list(dataset.tags.filter(user=user, key=undoes))
+    if not undone:
+        raise Refusal("You have no tag with this key, so there is nothing to undo.")
     sentences = [tag.sentence_id for tag in undone]
-    states = _locked(dataset, user, sentences)
+    states = _locked(Visible(user, dataset), sentences)
+    if dataset.tags.filter(key=key).exclude(undoes=undoes).exists():
+        raise Refusal(KEY_REUSED)
     if Tag.objects.filter(undoes=undoes, sentence__in=sentences).exists():
         return
     for tag in undone:
-        own = Tag.objects.filter(
-            sentence=tag.sentence_id, user=user, is_adjudication=tag.is_adjudication
-        )
-        before = own.filter(pk__lt=tag.pk).last() or Tag()
+        before = _said_before(tag)
         Tag.objects.create(
             dataset=dataset,
             sentence_id=tag.sentence_id,
@@ -89,19 +119,34 @@ def undo_tags(dataset: Dataset, user: User, undoes: uuid.UUID, key: uuid.UUID) -
     copy_verdicts(dataset, Ontology(dataset), states)
 
 
+def _said_before(tag: Tag) -> Decision:
+    """What the undo says again. Being the newest row, it must not overrule anything later."""
+    rivals = Tag.objects.filter(sentence=tag.sentence_id, is_adjudication=tag.is_adjudication)
+    if not tag.is_adjudication:
+        rivals = rivals.filter(user=tag.user_id)
+    standing = without_undone(rivals)
+    if standing.filter(pk__gt=tag.pk).exists():
+        raise Refusal("This sentence has been decided again since, so the tag was not undone.")
+    before = standing.filter(pk__lt=tag.pk).last()
+    if before is None or before.user_id != tag.user_id:
+        return Decision("", {})
+    return before.decision
+
+
 @transaction.atomic
 def skip(dataset: Dataset, user: User, sentences: Collection[int]) -> None:
     """Hand the sentences back for others. The user finds them again under "skipped"."""
-    skips = [Skip(sentence_id=state.pk, user=user) for state in _locked(dataset, user, sentences)]
+    states = _locked(Visible(user, dataset), sentences)
+    skips = [Skip(sentence_id=state.pk, user=user) for state in states]
     Skip.objects.bulk_create(skips, ignore_conflicts=True)
     SentenceState.objects.filter(pk__in=sentences, leased_to=user).update(
         leased_to=None, leased_until=None
     )
 
 
-def _locked(dataset: Dataset, user: User, sentences: Collection[int]) -> list[SentenceState]:
-    visible = dataset.sentence_states.filter(sentence_is_visible(user, dataset), pk__in=sentences)
-    states = list(visible.order_by("pk").select_for_update(of=["self"]))
+def _locked(visible: Visible, sentences: Collection[int]) -> list[SentenceState]:
+    chosen = visible.sentences().filter(pk__in=sentences)
+    states = list(chosen.order_by("pk").select_for_update(of=["self"]))
     if len(states) != len(set(sentences)):
         raise Refusal("This sentence is not open to you for tagging.")
     return states

@@ -9,10 +9,10 @@ from django.db import connection
 from django.db.models import Aggregate, Q, TextField
 
 from accounts.models import Dataset
-from curation.language.decisions import Decision, Kind
+from curation.language.decisions import Decision
 from curation.models import Rule, Source
 from curation.ontology.findings import Ontology
-from curation.rules.deciding import rules_decide, sentences_by_matches
+from curation.rules.deciding import rules_decide, same_labels, sentences_by_matches
 
 
 class Verdict(NamedTuple):
@@ -85,12 +85,6 @@ def current_tags(
         }
         if tags := sorted(tag for tag in newest.values() if tag.decision.kind):
             yield sentence, tags
-
-
-def same_labels(first: Decision, second: Decision) -> bool:
-    """Negative and neutral give the same labels, so no one is asked to choose between them."""
-    ambiguous = first.kind == Kind.AMBIGUOUS, second.kind == Kind.AMBIGUOUS
-    return first.findings == second.findings and ambiguous[0] == ambiguous[1]
 
 
 def _people_decide(tags: list[CurrentTag]) -> Verdict:

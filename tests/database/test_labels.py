@@ -3,9 +3,11 @@ import pytest
 from catalog.datasets import create_dataset
 from common.refusal import Refusal
 from curation.labels import provenance, searches
-from curation.labels.label_sets import totals_of, why_stale
+from curation.labels.label_counts import totals_of
+from curation.labels.staleness import why_stale
 from curation.ontology.findings import Ontology, merge_or_retire, save_finding
 from curation.ontology.ontology_files import export_ontology, import_ontology, shipped_ontology
+from curation.visibility import Visible
 from tests.database.building import (
     build_labels,
     client_of,
@@ -54,12 +56,8 @@ def test_the_two_policies_include_what_the_paper_includes(tagged):
     any_hit = build_labels(tagged)
     assert labels_of(any_hit) == FULLY_COVERED | {"in part": HEART}
     totals = totals_of(any_hit)
-    assert (totals["exams"], totals["normal"], totals["abnormal"], totals["labels_on"]) == (
-        6,
-        2,
-        4,
-        [4, 0, 0],
-    )
+    assert (totals.exams, totals.normal, totals.abnormal) == (6, 2, 4)
+    assert totals.labels_on == [4, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -82,23 +80,23 @@ def test_suggestions_count_only_when_trusted_and_never_against_a_tag(dataset, cu
     assert labels_of(build_labels(dataset)) == {"e1": {}}
     trusting = build_labels(dataset, trust="suggestions")
     assert labels_of(trusting) == {"e0": HEART, "e1": {}}
-    assert totals_of(trusting)["exams_on"] == [1, 0, 1]
+    assert totals_of(trusting).exams_on == [1, 0, 1]
 
 
 def test_a_set_never_changes_and_a_comparison_names_the_decision(tagged, curator):
     old = build_labels(tagged)
     before = labels_of(old)
-    assert why_stale(old) == []
+    assert why_stale(old, Visible(curator, tagged)) == []
     tag(tagged, curator, "Untagged.", "nodule")
     ingest(tagged, [{"exam_id": "normal", "report": "Big heart."}])
-    assert why_stale(old) == ["1 new tag", "new or amended reports"]
+    assert why_stale(old, Visible(curator, tagged)) == ["1 new tag", "new or amended reports"]
     sides = provenance.OpenLabelSet(old), provenance.OpenLabelSet(build_labels(tagged))
     assert labels_of(old) == before
     changed = tagged.exams.filter(pk__in=provenance.changed_exams(*sides, ()).tolist())
     assert {exam.source_id for exam in changed} == {"normal", "in part", "undecided"}
     change = provenance.explain_changes(*sides, [changed.get(source_id="in part").pk]).popitem()[1]
-    assert change["labels"] == [("nodule", "absent", "present")]
-    [(then, now)] = change["decisions"]
+    assert change.labels == [("nodule", "absent", "present")]
+    [(then, now)] = change.decisions
     assert (then.says, now.says, now.by[:16]) == ("undecided", "nodule", "tagged by tagger")
 
 
@@ -136,7 +134,7 @@ def test_an_exported_ontology_imports_whole_and_another_can_replace_it(dataset, 
     assert export_ontology(other) == export_ontology(dataset)
     assert Ontology(other).successors["mass"] == "nodule"
     import_ontology(other, shipped_ontology("chestx-ray14"), None, replace=True)
-    assert len(Ontology(other).live) == 14
+    assert len(Ontology(other).live) == 13  # Mass stays merged.
     with pytest.raises(Refusal, match="itself"):
         import_ontology(other, b'[[findings]]\nkey="a"\nname="a"\nmerged_into="a"', None)
 
@@ -153,7 +151,10 @@ def test_label_noise_comes_from_the_checked_search_and_not_from_tags(dataset, cu
     run_jobs()
     false_hit = search.hits.get(sentence=sentence(dataset, "Leg pain and edema."))
     searches.check_hits(search, curator, [hit.pk for hit in search.hits.all()], [false_hit.pk])
-    assert searches.label_noise(search, build_labels(dataset), ()) == ((2, 3), (1, 2))
+    assert searches.label_noise(search, build_labels(dataset), Visible(curator, dataset)) == (
+        (2, 3),
+        (1, 2),
+    )
 
 
 def test_text_stays_text_in_pages_and_spreadsheets(dataset, admin):

@@ -11,15 +11,16 @@ from curation.language.decisions import Decision
 from curation.models import SentenceState, Tagging
 from curation.ontology.findings import Ontology
 from curation.refresh_requests import active_refresh, refresh_if_due, request_refresh
-from curation.rules import approval
+from curation.rules import approval, evidence
 from curation.tagging import progress, tags
 from curation.tagging.queue import Selection, lease_next
+from curation.visibility import Visible
 from tests.database.building import client_of, ingest_reports, member, run_jobs, sentence, tag, url
 
 
 def served(dataset, user, count=20, **selection):
-    families = lease_next(dataset, user, Selection(**selection), [], count)
-    return [" + ".join(each.sentence.text for each in family) for family in families]
+    families = lease_next(Visible(user, dataset), Selection(**selection), [], count)
+    return [" + ".join(each.text for each in family) for family in families]
 
 
 def verdict(dataset, text):
@@ -123,7 +124,7 @@ def test_with_overlap_a_disagreement_waits_for_adjudication(dataset, curator, ad
     assert served(dataset, senior, order="disputes") == ["Alpha."]
     tag(dataset, senior, "Alpha.", "nodule?", adjudicates=True)
     assert verdict(dataset, "Alpha.") == ("nodule?", "adjudication")
-    assert progress.tagger_agreement(dataset, Ontology(dataset))[0][2] == (1, 2)
+    assert progress.tagger_agreement(Visible(admin, dataset), Ontology(dataset))[0][2] == (1, 2)
 
 
 def test_rules_act_only_while_approved_and_together_cover_a_sentence(dataset, curator):
@@ -167,7 +168,9 @@ def test_an_edited_rule_takes_over_on_approval_and_spot_checks_measure_it(datase
     tag(dataset, curator, "Left opacity.", "neutral", checks_rule=new)
     tag(dataset, curator, "Right opacity.", "consolidation", checks_rule=new)
     assert verdict(dataset, "Right opacity.") == ("consolidation", "tags")
-    assert approval.measured_precision(dataset, Ontology(dataset)) == {new.pk: (1, 2)}
+    assert evidence.measured_precision(Visible(curator, dataset), Ontology(dataset)) == {
+        new.pk: (1, 2)
+    }
 
 
 def test_tags_teach_suggestions_where_the_lexicon_is_silent(dataset, curator):
@@ -185,7 +188,7 @@ def test_tags_teach_suggestions_where_the_lexicon_is_silent(dataset, curator):
         True,
         "",
     )
-    assert progress.tagger_rows(dataset)[0]["acceptance"] == (1, 1)
+    assert progress.tagger_rows(Visible(curator, dataset))[0].acceptance == (1, 1)
 
 
 def test_serving_sentences_takes_no_more_queries_in_a_larger_dataset(dataset, curator):
