@@ -126,7 +126,7 @@ def test_an_older_imported_tag_does_not_overrule_its_authors_newer_one(dataset, 
     other = ingest_reports(found_or_created("other"), *REPORTS).dataset
     tag(other, member(other, "tagger", "curator"), "Big ticker.", "mass")
     command("tags", "import", exported, "--dataset=other")
-    assert labels_of(build_labels(other))["e0"] == {"mass": 1, "spot": 1}
+    assert labels_of(build_labels(other))["e0"] == {"mass": 1, "granuloma": 1}
 
 
 def test_a_tag_file_that_is_cut_short_or_wrong_adds_nothing(exported):
