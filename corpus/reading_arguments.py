@@ -17,10 +17,20 @@ def add_reading_arguments(parser: CommandParser) -> None:
         metavar="FIELD=NAME",
         help="the column that holds a field, as in report=Befund; no name ignores the field",
     )
+    add_encoding_argument(parser)
+
+
+def add_encoding_argument(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        default="",
+        help="of text files, as in cp1250; by default UTF-8, UTF-16 or Windows-1252 is found",
+    )
 
 
 def read_options(options: dict[str, Any], **more: Any) -> ReadOptions:
-    return ReadOptions(options["date_order"], parse_columns(options["column"]), **more)
+    columns = parse_columns(options["column"])
+    return ReadOptions(options["date_order"], columns, encoding=options["encoding"], **more)
 
 
 def parse_columns(pairs: list[str]) -> dict[str, str]:

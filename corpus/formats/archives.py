@@ -21,18 +21,24 @@ from corpus.formats.records import File, Rejected
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 LEFT_OUT = ".readroom-left-out.json"
 DAMAGED = (
-    *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, RuntimeError),  # cut short; encrypted
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,  # cut short
+    RuntimeError,  # encrypted
 )
 
 
 class Allowance:
     """What one packed file may still unpack to, with the archives inside it."""
 
-    def __init__(self, packed: File) -> None:
+    def __init__(self, packed: File, is_text: bool = False) -> None:
         self._name = packed.name
         by_ratio = packed.path.stat().st_size * limits.MAX_PACKING_RATIO
-        self._by_ratio = max(by_ratio, limits.HARMLESS_UNPACKED_BYTES)
+        harmless = limits.HARMLESS_TEXT_BYTES if is_text else limits.HARMLESS_UNPACKED_BYTES
+        self._by_ratio = max(by_ratio, harmless)
         self._bytes = self._members = 0
 
     def spend(self, size: int, members: int = 1) -> None:
@@ -110,6 +116,8 @@ def _write(member: Member, folder: Path) -> str:
         return "the member is a link or a device, not a file"
     try:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if (folder / name).is_file():
+            return "an earlier member of the archive has the same name"
         with content, (folder / name).open("wb") as file:
             shutil.copyfileobj(content, file)
     except (FileExistsError, NotADirectoryError, IsADirectoryError):

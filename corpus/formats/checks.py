@@ -5,14 +5,17 @@ import re
 from collections.abc import Sequence
 
 from corpus.formats.limits import MAX_ID_CHARACTERS, MAX_IDENTIFIERS, MAX_REPORT_CHARACTERS
-from corpus.formats.records import ExamRecord, Records, Rejected, Source
+from corpus.formats.records import ExamRecord, Records, Rejected, ReportStatus, Source
 from corpus.report_text.masking import mask_report
+from corpus.report_text.sections import is_only_an_addendum
 
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0\ud800-\udfff]")
+MAY_BE_ADDENDUM = (ReportStatus.UNSTATED, ReportStatus.FINAL, ReportStatus.CORRECTED)
+SECOND_REPORT = "an earlier row has the same exam id and another report, and this has no status"
 
 
 def checked_records(sources: Sequence[Source]) -> Records:
-    """Of two reports for one exam the first counts, unless the second says that it amends."""
+    """Of two reports for one exam the first counts, unless the second has a status."""
     reports: dict[int, int] = {}  # hashes, since there may be millions
     from_headers = functools.cache(lambda: _identities(sources))
     for record in (record for source in sources for record in source.records):
@@ -24,16 +27,18 @@ def checked_records(sources: Sequence[Source]) -> Records:
             yield record
         else:
             text = printable(record.report.replace("\r\n", "\n").replace("\r", "\n")).strip()
+            # Many systems have no status for an addendum, and call it final or corrected.
+            if record.status in MAY_BE_ADDENDUM and is_only_an_addendum(text):
+                record.status = ReportStatus.ADDENDUM
             words = hash(" ".join(text.split()))
-            if reports.setdefault(hash(record.exam_id), words) == words or record.amends:
+            is_first = reports.setdefault(hash(record.exam_id), words) == words
+            if is_first or record.status or record.may_repeat:
                 names, ids = from_headers().get(record.exam_id, ((), ()))
                 identifiers = [record.exam_id, record.patient_id, *record.identifiers, *ids]
                 record.report = mask_report(text, [*record.names, *names], identifiers)
                 yield record
             else:
-                yield Rejected(
-                    record.item, "an earlier row has the same exam id and another report"
-                )
+                yield Rejected(record.item, SECOND_REPORT)
 
 
 def _identities(sources: Sequence[Source]) -> dict[str, tuple[list[str], list[str]]]:

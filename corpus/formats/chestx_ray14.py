@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from corpus.formats import cells
@@ -22,9 +23,21 @@ from corpus.formats.text import Text
 from corpus.formats.views import view_in
 
 TABLE_NAME = re.compile(r"data_entry_2017.*\.csv(\.gz)?", re.IGNORECASE)
+LISTS = ("test_list.txt", "train_val_list.txt")
 FINDINGS = (
-    *("Atelectasis", "Cardiomegaly", "Effusion", "Infiltration", "Mass", "Nodule", "Pneumonia"),
-    *("Pneumothorax", "Consolidation", "Edema", "Emphysema", "Fibrosis", "Pleural Thickening"),
+    "Atelectasis",
+    "Cardiomegaly",
+    "Effusion",
+    "Infiltration",
+    "Mass",
+    "Nodule",
+    "Pneumonia",
+    "Pneumothorax",
+    "Consolidation",
+    "Edema",
+    "Emphysema",
+    "Fibrosis",
+    "Pleural Thickening",
     "Hernia",
 )
 SPELLINGS = {
@@ -37,18 +50,28 @@ SPELLINGS = {
 }
 
 
-def read_chestx_ray14(path: Path, files: list[File]) -> Source:
+def read_chestx_ray14(path: Path, files: list[File], encoding: str) -> Source:
     """`files` are all that came with the table."""
-    table = Table(path, SPELLINGS, required=list(SPELLINGS)[:3])
+    table = Table(path, SPELLINGS, required=list(SPELLINGS)[:3], encoding=encoding)
     # By stem, since copies of the set come as JPEG too.
     images = {f.path.stem: f for f in files if f.path.suffix.lower() in (".png", ".jpg", ".jpeg")}
     lists = [file.path for file in files if file.path.name == "test_list.txt"]
     test = {Path(line.strip()).stem for line in Text(lists[0])} if lists else None
-    return Source("ChestX-ray14", len(images), _records(table, images, test))
+
+    def used_files() -> Iterator[Path]:
+        yield path
+        yield from (file.path for file in files if file.path.name in LISTS)
+        for _, name in table.column("image index"):
+            if image := images.get(name.rpartition(".")[0]):
+                yield image.path
+
+    records = _records(table, images, test)
+    return Source("ChestX-ray14", len(images), records, used_files=used_files)
 
 
 def _records(table: Table, images: dict[str, File], test: set[str] | None) -> Records:
-    known, missing = {squash(name) for name in (*FINDINGS, "No Finding")}, 0
+    known = {squash(name) for name in (*FINDINGS, "No Finding")}
+    missing = 0
     for row in table:
         cell = row.cells
         stem = cell["image index"].rpartition(".")[0]
@@ -64,9 +87,10 @@ def _records(table: Table, images: dict[str, File], test: set[str] | None) -> Re
                 cell["patient id"],
                 images=[ImageRecord(*images[stem], *view_in(cell["view position"]))],
                 sex=cells.SEXES.get(cell["patient gender"].lower(), ""),
-                split="" if test is None else TEST if stem in test else NOT_TEST,
                 labels={name: PRESENT if squash(name) in named else ABSENT for name in FINDINGS},
             )
+            if test is not None:
+                exam.split = TEST if stem in test else NOT_TEST
             with contextlib.suppress(ValueError):  # A few ages are in the hundreds.
                 exam.age = cells.read_age(cell["patient age"])
             yield exam

@@ -1,6 +1,10 @@
+"""Finding the image that a table names."""
+
+import itertools
 import os
 from pathlib import Path
 
+from corpus.formats import chexpert
 from corpus.formats.records import ImageRecord, Rejected
 from corpus.formats.views import View
 
@@ -19,4 +23,6 @@ def image_inside(folder: Path, name: str, view: View) -> ImageRecord | Rejected:
     places = [path, folder / "images" / inside]
     if inside.parts[:1] == (folder.name,):
         places.append(folder.parent / inside)
-    return ImageRecord(name, next(filter(os.path.isfile, places), path), *view)
+    elsewhere = chexpert.places_of(folder, relative)
+    found = next(filter(os.path.isfile, itertools.chain(places, elsewhere)), path)
+    return ImageRecord(name, found, *view)

@@ -6,6 +6,7 @@ from collections import Counter
 
 from common.refusal import Refusal
 from corpus.formats.cells import BLANKS
+from corpus.formats.grids import UNREADABLE_CELLS
 from corpus.formats.records import ABSENT, BLANK, PRESENT, UNCERTAIN, ReadOptions, Rejected
 from corpus.formats.tables import Row, Table, squash
 
@@ -31,13 +32,15 @@ class LabelColumns:
             indices = [] if has_reports else self._find(table)
         self.indices = {table.header[index]: index for index in indices}
         if len({squash(name) for name in self.indices}) < len(indices):
-            raise Refusal(f"{table.path.name} has two columns for one finding.")
+            raise Refusal(f"{table.name} has two columns for one finding.")
 
     def read(self, row: Row) -> dict[str, str]:
         labels = {}
         for name, index in self.indices.items():
-            if (label := _label(row.in_order[index])) is None:
-                raise ValueError(f"{name} is {row.in_order[index][:20]!r}, not 1, 0, -1 or empty")
+            if (label := label_in(row.in_order[index])) is None:
+                cell = row.in_order[index]
+                cause = UNREADABLE_CELLS.get(cell) or f"is {cell[:20]!r}, not 1, 0, -1 or empty"
+                raise ValueError(f"{name} {cause}")
             labels[name] = label or self._blank
         return labels
 
@@ -50,14 +53,15 @@ class LabelColumns:
         counts: dict[int, Counter[str | None]] = {index: Counter() for index in free}
         for row in table if free else ():
             for index, count in counts.items():
-                count[_label(row.in_order[index])] += 1
-        found, doubted = [], []
+                count[label_in(row.in_order[index])] += 1
+        found: list[int] = []
+        doubted: list[str] = []
         for index, count in counts.items():
             readable = count[PRESENT] + count[ABSENT] + count[UNCERTAIN]
             if readable >= LEAST_READABLE_SHARE * (readable + count[None]):
                 found.append(index)
             elif readable >= count[None]:
-                doubted.append(f"{table.path.name}, column {table.header[index]}")
+                doubted.append(f"{table.name}, column {table.header[index]}")
         if not any(counts[i][PRESENT] + counts[i][UNCERTAIN] for i in found):
             return []
         self.left_out = [Rejected(column, DOUBTED) for column in doubted]
@@ -65,7 +69,8 @@ class LabelColumns:
 
 
 @functools.lru_cache(1000)
-def _label(cell: str) -> str | None:
+def label_in(cell: str) -> str | None:
+    """PRESENT, ABSENT, UNCERTAIN or BLANK, or None for a cell that is no label."""
     plain = unicodedata.normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-")
     try:
         return WORDS[plain] if plain in WORDS else NUMBERS.get(float(plain.replace(",", ".")))

@@ -5,7 +5,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from common.refusal import Refusal
 from corpus.formats.records import ExamRecord, File, Records
 from corpus.formats.report_files import check_size
-from corpus.report_text.sentences import report_from_sections
+from corpus.report_text.sections import report_from_sections
 
 
 def read_open_i_xml(file: File) -> Records:

@@ -2,7 +2,7 @@
 
 import datetime
 import enum
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,9 @@ class ReportStatus(enum.StrEnum):
     CORRECTED = "corrected"  # replaces the report
     ADDENDUM = "addendum"  # adds to the report
     WITHDRAWN = "withdrawn"
+
+
+WITHOUT_TEXT = (ReportStatus.PENDING, ReportStatus.WITHDRAWN)
 
 
 class File(NamedTuple):
@@ -56,7 +59,7 @@ class ExamRecord:
     split: str = ""
     labels: dict[str, str] = field(default_factory=dict)  # by finding's name
     status: ReportStatus = ReportStatus.UNSTATED
-    amends: bool = False  # it may follow another report of this exam in the same import
+    may_repeat: bool = False  # even without a status, it may follow another report of its exam
     issued: datetime.datetime | None = None  # orders the versions of a report
     # To be masked in the report, and never stored.
     names: list[str] = field(default_factory=list)
@@ -99,6 +102,12 @@ class Source:
     mapping: Mapping | None = None
     # For DICOM files: the records once more, for the names that other sources' reports may hold.
     headers: Callable[[], Records] | None = None
+    # The files that a table or a public set takes for its own, such as its images.
+    used_files: Callable[[], Iterable[Path]] | None = None
+
+
+def only_rejections(rejections: Iterable[Rejected]) -> Source:
+    return Source("", 0, iter(rejections))
 
 
 class MappingRefusal(Refusal):

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from common.refusal import Refusal
-from corpus.formats.archives import Allowance, is_archive, unpack
+from corpus.formats.archives import LEFT_OUT, Allowance, is_archive, unpack
 from corpus.formats.limits import MAX_ARCHIVE_NESTING, MAX_FOLDER_NESTING
 from corpus.formats.records import File, Rejected
 
-# What systems and publishers put beside data.
-CLUTTER = re.compile(
-    r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini|dicomdir|index\.html"
-    r"|(readme|licen[cs]e|copying|changelog|sha256sums)\b.*",
-    re.IGNORECASE,
+# What an operating system or Office leaves in a folder. Nobody sent it, so it is not listed.
+SYSTEM_FILE = re.compile(
+    r"\._.*|\.ds_store|__macosx|thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*", re.IGNORECASE
+)
+# What publishers put beside data. Read as reports, these would become exams.
+ABOUT_THE_DATA = re.compile(
+    r"dicomdir|index\.html|(readme|licen[cs]e|copying|changelog|sha256sums)\b.*", re.IGNORECASE
 )
 
 
@@ -37,8 +39,16 @@ class Walk:
             cause = f"the folder cannot be read: {error.strerror}"
             self.rejected.append(Rejected(below or root.name, cause))
             return
-        for entry in (entry for entry in entries if not CLUTTER.fullmatch(entry.name)):
-            if entry.is_file():
+        for entry in entries:
+            if SYSTEM_FILE.fullmatch(entry.name) or entry.name == LEFT_OUT:
+                continue
+            if entry.name.startswith("."):
+                cause = "it is hidden; to import it, take the dot from its name"
+                self.rejected.append(Rejected(below + entry.name, cause))
+            elif ABOUT_THE_DATA.fullmatch(entry.name):
+                cause = "by its name it describes the data; to import it, rename it"
+                self.rejected.append(Rejected(below + entry.name, cause))
+            elif entry.is_file():
                 yield File(below + entry.name, Path(entry.path))
             elif not entry.is_dir() or Path(entry.path).resolve() in Path(entry.path).parents:
                 self.rejected.append(Rejected(below + entry.name, "it is not a file or a folder"))

@@ -23,12 +23,18 @@ NOTICES = (
     r"(?:patient(?: name| id)?|name|mrn|dob|date of birth|accession(?: number| no)?|acc|phone|fax"
     r"|(?:exam |study |report )?date|workstation(?: id)?) ?[:#] ?(?:xxxx|\S*\d)",
     r"patient name:|thank you\b|page \d+ of \d+$|confidential(?:ity notice|:|$)",
-    r"(?:final|preliminary|end of(?: the)?) report\W*$",
+    r"(?:final|preliminary|original|end of(?: the)?) (?:report|addendum)\W*$",
+    r"(?:please )?see (?:the )?(?:above|below|notes?|attach(?:ed|ment)(?: pdf| report)?)\W*$",
+    # CheXpert Plus ends each report with these.
+    r"\d ?- ?(?:abnormal|no significant abnormality|possibl[ey] significant)\b|accession number:",
+    r"this report has been anonymi[sz]ed|all dates are offset from the actual dates",
     r"(?:please (?:call|contact)|if (?:you have|there are) (?:any )?questions)\b",
     rf"(?:[\w'-]+,? ){{0,3}}{DEGREE}\.?(?: on xxxx.*| xxxx.*)?$",
 )
 NOTICE = re.compile(r"[\W_]*(?:" + "|".join(NOTICES) + ")")
+# As in "I agree with the report, but there is also a rib fracture".
+FINDING_AFTER_NOTICE = re.compile(r"\b(?:but|however|except|in addition|there (?:is|are) also)\b")
 
 
 def is_boilerplate(normalised: str) -> bool:
-    return NOTICE.match(normalised) is not None
+    return bool(NOTICE.match(normalised)) and not FINDING_AFTER_NOTICE.search(normalised)

@@ -6,7 +6,7 @@ import pytest
 
 from common.refusal import Refusal
 from corpus.formats.records import Rejected
-from tests.pure.reading import exams_of, records_of
+from tests.pure.reading import records_of
 
 CLEAN = 'exam_id,report,age\n007,"Clear, café.\nNo edema.",40\n008,Cardiomegaly.,\n'
 
@@ -38,7 +38,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     ("row", "cause"),
     [
         ("1,Clear, no edema,40,x.png", "more cells"),
-        ("1,Clear,old,", "the age 'old'"),
+        ("1,Clear, no edema,,", "the age 'no edema'"),
         ("1,#NAME?,,", "for a formula"),
         ("1,,,", "neither a report nor an image"),
         ("1,Clear,,../secret.png", "outside"),
@@ -77,7 +77,6 @@ def test_a_date_that_reads_two_ways_is_asked_about(tmp_path):
 
 def test_every_kind_of_table_reads_alike(tmp_path):
     book = openpyxl.Workbook()
-    book.active.append(["Exported from the RIS"])
     sheet = book.create_sheet()
     for row in (
         ["Chest"],
@@ -139,31 +138,6 @@ def test_rows_of_images_make_exams_by_id_or_by_patient_and_visit(tmp_path):
     ]
 
 
-def test_chexperts_table_gives_exams_views_and_labels(tmp_path):
-    table = (
-        "Path,Sex,Age,Frontal/Lateral,AP/PA,No Finding,Edema,Fracture\n"
-        "set/train/patient01/study2/view1.jpg,Female,68,Frontal,PA,,1.0,\n"
-        "set/train/patient01/study2/view2.jpg,Female,68,Lateral,,,-1.0,0.0\n"
-    )
-    first, second = read(tmp_path, table)
-    assert (first.exam_id, first.patient_id) == (second.exam_id, "patient01")
-    assert [r.images[0].view for r in (first, second)] == ["frontal", "lateral"]
-    assert [first.labels, second.labels] == [
-        {"Edema": "1", "Fracture": "0"},
-        {"Edema": "-1", "Fracture": "0"},
-    ]
-    assert read(tmp_path, table, blank="masked")[0].labels["Fracture"] == ""
-    assert read(tmp_path, "exam_id,report,portable\n1,Clear.,1\n")[0].labels == {}
-
-
-def test_a_second_report_for_an_exam_needs_to_say_that_it_amends(tmp_path):
-    (tmp_path / "a.csv").write_text(
-        "accession,status,report\n1,Final,A\n1,Prelim,B\n1,Addendum,C\n"
-    )
-    exams, rejected = exams_of(tmp_path)
-    assert ([exam.report for exam in exams], list(rejected)) == (["A", "C"], ["a.csv, line 3"])
-
-
 def test_utf_8_full_of_no_break_spaces_is_not_taken_for_windows_1252(tmp_path):
     report = "Heart size is normal.".replace(" ", "\N{NO-BREAK SPACE}")
     assert read(tmp_path, f"exam_id,report\n1,{report}\n")[0].report == report
@@ -176,3 +150,56 @@ def test_a_column_of_labels_is_never_dropped_in_silence(tmp_path):
         ("1", {"Mass": "1"}),
         ("2", {"Mass": "-1"}),
     ]
+
+
+@pytest.mark.parametrize("header", ["Status", "Report Status", "RESULT_STATUS", "rpt-status"])
+def test_each_row_has_the_status_of_its_column(tmp_path, header):
+    table = f"exam_id,{header},report\n1,FINAL,A\n1,Cancelled,A\n2,scheduled,\n3,Outpatient,B\n"
+    final, withdrawn, pending, unknown = read(tmp_path, table)
+    assert [(r.status, r.report) for r in (final, withdrawn, pending)] == [
+        ("final", "A"),
+        ("withdrawn", ""),
+        ("pending", ""),
+    ]
+    assert "the status 'Outpatient'" in unknown.cause
+
+
+def test_the_reports_status_goes_before_another_and_has_its_time(tmp_path):
+    table = "exam_id,status,report status,signed at,report\n1,Complete,Prelim,25/03/2024 14:30,A\n"
+    [exam] = read(tmp_path, table)
+    assert exam.status == "preliminary"
+    assert exam.issued == datetime.datetime(2024, 3, 25, 14, 30, tzinfo=datetime.UTC)
+
+
+def test_a_status_beside_images_alone_is_not_a_reports(tmp_path):
+    [exam] = read(tmp_path, "exam_id,status,frontal\n1,Outpatient,a.png\n")
+    assert exam.status == ""
+
+
+def test_a_column_of_addenda_adds_to_the_report(tmp_path):
+    first, second = read(tmp_path, "exam_id,report,addendum\n1,Clear.,A nodule.\n2,Clear.,N\n")
+    assert (first.report, second.report) == ("Clear.\n\nADDENDUM: A nodule.", "Clear.")
+
+
+def test_an_unreadable_detail_is_listed_and_does_not_cost_the_row(tmp_path):
+    *notes, exam = read(tmp_path, "exam_id,report,age,sex,date\n1,Clear.,old,2,spring\n")
+    assert (exam.report, exam.age, exam.sex, exam.date) == ("Clear.", None, "", None)
+    assert [note.cause.split()[1] for note in notes] == ["age", "sex", "date"]
+
+    records = read(tmp_path, "exam_id,report,age\n" + "1,Clear.,adult\n" * 30)
+    listed = [record for record in records if isinstance(record, Rejected)]
+    assert (len(records) - len(listed), len(listed)) == (30, 21)
+    assert listed[-1].cause.startswith("30 values")
+
+
+def test_markup_and_a_workbooks_escapes_leave_a_report(tmp_path):
+    marked, escaped = read(tmp_path, "exam_id,report\n1,<b>No</b> edema\n2,Clear_x000A_Edema\n")
+    assert (marked.report, escaped.report) == ("No edema", "Clear\nEdema")
+
+
+def test_json_that_is_not_a_table_is_named(tmp_path):
+    lines = '{"exam_id": 1, "findings": {"left": "Edema."}, "impression": "No change."}\n{"exam_id": 2, "findings": "Clear.", "notes": {"a": 1}}'
+    nested, exam = read(tmp_path, lines, "exams.jsonl")
+    assert (nested.cause, exam.exam_id) == ("findings is a JSON object, and not text", "2")
+    with pytest.raises(Refusal, match="JSON Lines"):
+        read(tmp_path, '[{"exam_id": 1, "report": "Clear."}]', "exams.json")

@@ -2,11 +2,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.report_text.sentences import LABELLED_SECTIONS, Section, normalise, split_report
+from corpus.report_text.sentences import Section, normalise, split_report
+from tests.pure.reading import labelled
 
-
-def labelled(text):
-    return [words for section, _, _, words in split_report(text) if section in LABELLED_SECTIONS]
+PIECES = [
+    *"ab1 .?\n:)",
+    "FINDINGS:",
+    "History:",
+    "cm",
+    "No ",
+    " Lungs:",
+    "TWO VIEWS",
+    "Addendum",
+    "WET READ",
+    "FINAL REPORT",
+]
 
 
 @pytest.mark.parametrize(
@@ -30,6 +40,15 @@ def labelled(text):
         ),
         ("There is no focal\nconsolidation.", ["there is no focal consolidation"]),
         ("NO CONSOLIDATION OR\nPNEUMOTHORAX.", ["no consolidation or pneumothorax"]),
+        (
+            "Lungs: clear Pleura: effusion; Heart: large",
+            ["lungs: clear", "pleura: effusion", "heart: large"],
+        ),
+        (
+            "Pleura: no effusion\nLines & tubes: PICC",
+            ["pleura: no effusion", "lines & tubes: picc"],
+        ),
+        ("Pneumothorax:\n- None.\nEdema? No.", ["pneumothorax: - none", "edema? no"]),
         ("No acute findings: lungs clear.", ["no acute findings: lungs clear"]),
     ],
 )
@@ -59,9 +78,7 @@ def test_the_section_belongs_to_each_occurrence():
     ]
 
 
-@given(
-    st.lists(st.sampled_from([*"ab1 .?\n:)", "FINDINGS:", "History:", "cm", "No "])).map("".join)
-)
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_spans_are_in_order_and_point_at_their_text(text):
     end = 0
     for _, first, last, normalised in split_report(text):
@@ -91,3 +108,7 @@ def test_a_letterhead_is_left_out_but_no_finding_is_taken_for_boilerplate():
     assert labelled("Edema. History: cough. Impression: Bad.") == ["edema", "bad"]
     kept = "Reported nodule is stable. Signed by A. Small effusion. The pneumothorax was discussed."
     assert len(labelled(kept)) == 3
+
+
+def test_a_finding_after_a_notice_is_kept():
+    assert labelled("I agree with the resident, but there is a nodule.") != []
