@@ -11,7 +11,7 @@ from corpus.report_text.sections import is_only_an_addendum
 
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0\ud800-\udfff]")
 MAY_BE_ADDENDUM = (ReportStatus.UNSTATED, ReportStatus.FINAL, ReportStatus.CORRECTED)
-SECOND_REPORT = "an earlier row has the same exam id and another report, and this has no status"
+SECOND_REPORT = "an earlier row has the same exam id and another report"
 
 
 def checked_records(sources: Sequence[Source]) -> Records:
