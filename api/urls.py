@@ -3,6 +3,7 @@ from typing import Any
 from django.urls import include, path, re_path
 
 from api import (
+    checks,
     datasets,
     exams,
     imports,
@@ -28,6 +29,7 @@ in_dataset = [
     *tagging.routes,
     *rules.routes,
     *labels.routes,
+    *checks.routes,
     *runs.routes,
     *studies.routes,
     *results.routes,

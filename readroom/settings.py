@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "catalog",
     "review",
     "training",
+    "curation.checks",
     "curation",
     "corpus",
     "jobs",
@@ -88,6 +89,7 @@ TEMPLATES = [
                 "common.templatetags.figures",
                 "common.templatetags.form_keys",
                 "common.templatetags.navigation",
+                "curation.checks.templatetags.label_quality",
             ],
         },
     }

@@ -1,6 +1,5 @@
 from django.urls import include, path
 
-urlpatterns = [
-    path("", include(f"{app}.urls"))
-    for app in ("api", "catalog", "review", "training", "curation", "jobs", "accounts")
-]
+APPS = ("api", "catalog", "review", "training", "curation.checks", "curation", "jobs", "accounts")
+
+urlpatterns = [path("", include(f"{app}.urls")) for app in APPS]

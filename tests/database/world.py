@@ -1,11 +1,14 @@
 from accounts.models import Role
 from catalog.datasets import create_dataset
 from common.uploads import stored_path
+from curation.checks.errors import reveal_errors
+from curation.checks.reading import save_reading
 from curation.labels.searches import create_search
 from jobs.dispatch import create_job
 from review import references, studies
 from tests.database import building
 from tests.database.building import grade, member, run_jobs, write_table
+from tests.database.curation.checks.checking import draw, read_and_close
 from training.runs import create_run
 
 TINY = {"epochs": "1", "image_size": "32", "crop_size": "32", "blocks": "1,1", "growth": "2"}
@@ -52,28 +55,37 @@ class World:
             report="",
         )
         run_jobs()
+        self.open_check = draw(dataset, admin, name="Open", size=4, readers=2)
+        save_reading(self.open_check.sample.first(), admin, {"mass": "present"})
+        save_reading(self.open_check.sample.first(), self.people["curator"], {})
+        found = {"The lungs are clear.": {"mass": "present"}}
+        self.closed_check = read_and_close(draw(dataset, admin, name="Closed"), admin, found)
+        reveal_errors(self.closed_check, admin)
         exam = dataset.exams.get(source_id="test-exam-3")
         self.values = {
-            **{"slug": dataset.slug, "user_id": self.people["curator"].pk, "job_id": upload.pk},
-            **{"import_id": source.pk, "exam_id": exam.pk, "image_id": exam.images.first().pk},
-            **{"sentence_id": building.sentence(dataset, "Zebra stripes are normal.").pk},
-            **{"rule_id": dataset.rules.get(name="Something is normal").pk, "search_id": search.pk},
-            **{
-                "finding_id": dataset.findings.first().pk,
-                "label_set_id": label_set.pk,
-                "key": "mass",
-            },
-            **{"run_id": self.run.pk, "column": 6, "study_id": self.open.pk, "number": 0},
-            **{
-                "question_id": self.open.questions.get().pk,
-                "assignment_id": self.open.assignments.first().pk,
-            },
-            **{
-                "position": 0,
-                "view": "frontal",
-                "form": "pixels",
-                "table": "agreement",
-                "token": "x",
-                "other_id": self.run.pk,
-            },
+            "slug": dataset.slug,
+            "user_id": self.people["curator"].pk,
+            "job_id": upload.pk,
+            "import_id": source.pk,
+            "exam_id": exam.pk,
+            "image_id": exam.images.first().pk,
+            "sentence_id": building.sentence(dataset, "Zebra stripes are normal.").pk,
+            "rule_id": dataset.rules.get(name="Something is normal").pk,
+            "search_id": search.pk,
+            "finding_id": dataset.findings.first().pk,
+            "label_set_id": label_set.pk,
+            "check_id": self.closed_check.pk,
+            "key": "mass",
+            "run_id": self.run.pk,
+            "other_id": self.run.pk,
+            "column": 6,
+            "study_id": self.open.pk,
+            "question_id": self.open.questions.get().pk,
+            "assignment_id": self.open.assignments.first().pk,
+            "number": 0,
+            "position": 0,
+            "view": "frontal",
+            "form": "pixels",
+            "table": "agreement",
+            "token": "x",
         }

@@ -1,0 +1,1 @@
+"""Label checks: random reports that people read blind, and label sets measured against them."""

@@ -1,0 +1,1 @@
+"""The note on label quality that any page can show."""
