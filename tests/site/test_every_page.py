@@ -1,6 +1,7 @@
 """Every page, full and empty, light and dark: accessible, quiet, and no wider than the window."""
 
 import json
+import re
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from tests.routes import addresses
 from tests.site.browsing import join
 
+SPACE_BEFORE_PUNCTUATION = r".{0,30}\S [,.;:)](?!\w)"
 FILL = """
 import json
 from accounts.invitations import issue_link
@@ -28,8 +30,11 @@ def faults_of(page):
         for each in Axe().run(page).response["violations"]:
             if each["impact"] in ("serious", "critical"):
                 faults.append((scheme, each["id"], each["nodes"][0]["html"]))
-    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-        faults.append("wider than the window")
+    for width in (800, 1366):
+        page.set_viewport_size({"width": width, "height": 768})
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"wider than a window of {width}")
+    faults += re.findall(SPACE_BEFORE_PUNCTUATION, page.locator("main").inner_text())
     faults += page.problems
     page.problems.clear()
     return faults
@@ -44,7 +49,8 @@ def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, 
     for name, address in addresses(values):
         if not name.startswith("api-"):
             page = reader if name in ("reading", "read") else admin
-            visits.append((page, address + "?with=1" * name.startswith("compar")))
+            query = "?with=1" if name.startswith("compar") else ""
+            visits.append((page, address + query))
             visits.append((admin, address.replace("/ward/", "/empty/")))
     visits += [
         (admin, path) for _, path in addresses(values, study_id=closed) if "/studies/" in path

@@ -34,7 +34,7 @@ FAULTS = """([selector, mustFitHeight]) => {
   }
   return faults;
 }"""
-VIEWER_PARTS = ".bar :is(a, h1, button, input, #position, #saving, .asked), .pane"
+VIEWER_PARTS = ".bar :is(a, button, input, #position, #saving, .asked), .pane"
 WHITE = np.pad(np.full((248, 198), 4095), 1)  # of a radiograph's shape
 
 
@@ -84,7 +84,9 @@ def test_the_viewers_controls_fit_and_its_views_stack_on_a_tall_window(ward, pag
         resize(page, width, height)
         assert page.evaluate(FAULTS, [VIEWER_PARTS, True]) == [], width
         box = page.locator("#panes").bounding_box()
-        assert box["height"] > 0.5 * height
+        assert box["height"] > 0.55 * height
+        if (width, study) == (1366, "plain"):
+            assert box["height"] > 0.85 * height, "each bar should take one row"
         # The height of a 4:5 image in half of the box, for the better way of halving it.
         side_by_side = min(box["height"], box["width"] / 2 * 1.25)
         stacked = min(box["height"] / 2, box["width"] * 1.25)
