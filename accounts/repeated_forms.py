@@ -4,6 +4,8 @@
 of an earlier one is sent on to where that one led, and never reaches its view.
 """
 
+import contextlib
+from django.db import OperationalError
 import hashlib
 import json
 import time
@@ -34,7 +36,10 @@ class FirstCopyOnly(MiddlewareMixin):
         digest = _digest_of(request)
         deadline = time.monotonic() + LONGEST_WAIT_SECONDS
         while time.monotonic() < deadline:
-            form, is_first = SentForm.objects.get_or_create(digest=digest)
+            try:
+                form, is_first = SentForm.objects.get_or_create(digest=digest)
+            except OperationalError:
+                return None  # The view meets the same fault, where it can be explained.
             if is_first:
                 vars(request)["sent_form"] = form
                 return None
@@ -50,11 +55,13 @@ class FirstCopyOnly(MiddlewareMixin):
         if form is None:
             return response
         led_to = response.get("Location") or vars(request).get("repeats_lead_to")
-        if led_to and not vars(request).get("was_refused"):
-            form.led_to = led_to
-            form.save()
-        else:
-            form.delete()  # Nothing was done, so the same form may be tried again.
+        # A full disk must not turn the answer to something that was done into an error.
+        with contextlib.suppress(OperationalError):
+            if led_to and not vars(request).get("was_refused"):
+                form.led_to = led_to
+                form.save()
+            else:
+                form.delete()  # Nothing was done, so the same form may be tried again.
         return response
 
 

@@ -1,5 +1,7 @@
 """The one shape of every error."""
 
+from django.db import OperationalError
+from jobs.full_disk import NOT_SAVED, is_from_full_disk
 import logging
 import traceback
 from collections.abc import Iterator
@@ -21,6 +23,7 @@ CODES = {
     409: "refused",
     415: "unsupported_media_type",
     500: "server_error",
+    507: "disk_full",
 }
 logger = logging.getLogger(__name__)
 
@@ -38,29 +41,29 @@ class ErrorSerializer(serializers.Serializer):
 
 
 def error_response(error: Exception, context: Any) -> Response:
-    details: dict[str, str] = {}
     if isinstance(error, Refusal):
-        response, message = Response(status=409), str(error)
-    elif isinstance(error, SuspiciousOperation):
-        response, message = Response(status=400), "The request is past a limit of size or number."
-    elif isinstance(error, Http404):
-        response, message = (
-            Response(status=404),
-            "There is no such thing, or none that you may see.",
-        )
-    elif isinstance(error, exceptions.ValidationError):
+        return _problem(Response(status=409), str(error))
+    if isinstance(error, SuspiciousOperation):
+        return _problem(Response(status=400), "The request is past a limit of size or number.")
+    if isinstance(error, Http404):
+        return _problem(Response(status=404), "There is no such thing, or none that you may see.")
+    if isinstance(error, exceptions.ValidationError):
         details = dict(_flattened(error.detail, []))
-        response = Response(status=400)
         message = " ".join(f"{name}: {problem}" for name, problem in details.items())
-    elif known := views.exception_handler(error, context):
-        response, message = known, str(known.data["detail"])
-    else:
-        # Without the message, which may quote a report.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("%s in the API\n%s", type(error).__name__, frames)
-        response, message = Response(status=500), "Readroom failed. Its log shows where."
-    problem = {"code": CODES[response.status_code], "message": _text(message), "details": details}
-    response.data = {"error": problem}
+        return _problem(Response(status=400), message, details)
+    if isinstance(error, OSError | OperationalError) and is_from_full_disk(error):
+        return _problem(Response(status=507), NOT_SAVED)
+    if known := views.exception_handler(error, context):
+        return _problem(known, str(known.data["detail"]))
+    # Without the message, which may quote a report.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("%s in the API\n%s", type(error).__name__, frames)
+    return _problem(Response(status=500), "Readroom failed. Its log shows where.")
+
+
+def _problem(response: Response, message: str, details: dict[str, str] | None = None) -> Response:
+    code = CODES[response.status_code]
+    response.data = {"error": {"code": code, "message": _text(message), "details": details or {}}}
     return response
 
 

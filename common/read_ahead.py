@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 def read_ahead(items: Iterator[list[Item]]) -> Iterator[list[Item]]:
     """`items` runs in a fork, so it must not use the database.
 
-    A thread would share the interpreter's lock, and Celery's pool forbids `multiprocessing`.
+    A thread would share the interpreter's lock, and a process pool cannot take a generator.
     """
     receiver, sender = Pipe(duplex=False)
     if not (child := os.fork()):

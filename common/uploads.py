@@ -29,11 +29,14 @@ def keep_uploads(uploads: Sequence[UploadedFile]) -> Path:
     if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
         raise Refusal(f"The upload is over {MAX_UPLOAD_BYTES // 2**30} GiB, the limit.")
     folder = uploads_folder() / uuid.uuid4().hex / "uploaded files"
-    for upload in uploads:
-        if (folder / (upload.name or "")).is_file():
-            shutil.rmtree(folder.parent)
-            raise Refusal(f"Two files are named {upload.name}. Upload their folders as a zip.")
-        path = save_upload(upload, folder)
+    try:
+        for upload in uploads:
+            if (folder / (upload.name or "")).is_file():
+                raise Refusal(f"Two files are named {upload.name}. Upload their folders as a zip.")
+            path = save_upload(upload, folder)
+    except (Refusal, OSError):
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        raise
     return path if len(uploads) == 1 else folder
 
 

@@ -66,6 +66,7 @@ MIDDLEWARE = [
     "common.middleware.SameUserOnly",
     "accounts.repeated_forms.FirstCopyOnly",
     "common.middleware.ShowRefusals",
+    "jobs.full_disk.ExplainFullDisk",
 ]
 ROOT_URLCONF = "readroom.urls"
 
