@@ -5,7 +5,6 @@ of an earlier one is sent on to where that one led, and never reaches its view.
 """
 
 import contextlib
-from django.db import OperationalError
 import hashlib
 import json
 import time
@@ -13,6 +12,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone

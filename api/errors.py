@@ -1,18 +1,18 @@
 """The one shape of every error."""
 
-from django.db import OperationalError
-from jobs.full_disk import NOT_SAVED, is_from_full_disk
 import logging
 import traceback
 from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
+from django.db import OperationalError
 from django.http import Http404
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from common.refusal import Refusal
+from jobs.full_disk import NOT_SAVED, is_from_full_disk
 
 CODES = {
     400: "invalid",
