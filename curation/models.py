@@ -118,6 +118,7 @@ class Tag(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=KIND_CHOICES, blank=True)  # empty: withdrawn
     findings = models.JSONField(default=dict)
+    attributes = models.JSONField(default=dict)  # by finding: the side, size and change given
     is_adjudication = models.BooleanField(default=False)
     key = models.UUIDField()  # from the client; a family's tags share one
     undoes = models.UUIDField(null=True, db_index=True)
@@ -175,7 +176,11 @@ class SentenceState(models.Model):
     suggested_kind = models.CharField(max_length=10, blank=True)
     suggested_findings = models.JSONField(default=dict)
     is_learned = models.BooleanField(default=False)  # suggested by the classifier
+    suggested_by = models.CharField(max_length=20, blank=True)  # the source whose suggestion leads
+    other_suggestions = models.JSONField(default=list)  # of the sources that do not lead
+    sources_disagree = models.BooleanField(default=False)
     evidence = models.JSONField(default=list)
+    attributes = models.JSONField(default=dict)  # by finding: the side, size and change read
     unexplained = models.JSONField(default=list)
     sureness = models.FloatField(default=0)
     family = models.CharField(max_length=16)
@@ -209,6 +214,36 @@ class SentenceState(models.Model):
         return Decision(self.kind, self.findings) if self.kind else None
 
 
+class SentenceEmbedding(models.Model):
+    """A sentence's vector, which can be computed again."""
+
+    sentence = models.OneToOneField(
+        Sentence, models.CASCADE, primary_key=True, related_name="embedding"
+    )
+    encoder = models.CharField(max_length=16)  # a digest of its name
+    vector = models.BinaryField()
+
+
+class LanguageModelAnswer(models.Model):
+    """What the site's language model said of a sentence, kept so that it is asked once."""
+
+    sentence = models.ForeignKey(
+        Sentence, models.CASCADE, related_name="model_answers", db_index=False
+    )
+    question = models.CharField(max_length=16)  # a digest of the model's name and the prompt
+    suggestion = models.JSONField(default=dict)  # empty if it abstained, or the answer was refused
+    fault = models.CharField(max_length=40, blank=True)  # why the answer was refused
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["sentence", "question"], name="one_model_answer"),
+        )
+
+
+def every_source() -> list[str]:
+    return ["lexicon", "language-model", "classifier"]
+
+
 class Tagging(models.Model):
     """A dataset's tagging settings, and what the last refresh measured."""
 
@@ -216,6 +251,8 @@ class Tagging(models.Model):
         Dataset, models.CASCADE, primary_key=True, related_name="tagging"
     )
     overlap_percent = models.PositiveSmallIntegerField(default=0)
+    source_order = models.JSONField(default=every_source)  # those switched on; the first leads
+    suggestions_revision = models.PositiveIntegerField(default=0)  # rises when they change
     tags_seen = models.PositiveIntegerField(default=0)
     read_with = models.CharField(max_length=16, blank=True)  # the lexicon's version
     coverage = models.JSONField(default=dict)  # a `curation.figures.Coverage`
@@ -224,7 +261,7 @@ class Tagging(models.Model):
 
 
 class LabelSet(models.Model):
-    """Immutable. The matrices are files: see `curation.labels.label_files`."""
+    """Its labels never change. They are files: see `curation.labels.label_files`."""
 
     class Policy(models.TextChoices):
         ANY_HIT = "any-hit", "Any-hit: also exams with one positive sentence and others undecided"
@@ -246,6 +283,9 @@ class LabelSet(models.Model):
     READY = "ready labels"  # the `trust` of a set that came as a table
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="label_sets")
+    name = models.CharField(max_length=80, blank=True)
+    notes = models.TextField(max_length=5000, blank=True)
+    is_marked_current = models.BooleanField(default=False)  # see `curation.labels.naming`
     policy = models.CharField(max_length=20, choices=Policy, default=Policy.ANY_HIT)
     trust = models.CharField(max_length=20, choices=Trust, default=Trust.PEOPLE)
     uncertain = models.CharField(max_length=10, choices=Uncertain, default=Uncertain.PRESENT)
@@ -260,11 +300,18 @@ class LabelSet(models.Model):
 
     class Meta:
         ordering = ("-pk",)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["dataset"], condition=Q(is_marked_current=True), name="one_current_set"
+            ),
+        )
 
     def __str__(self) -> str:
         made = self.READY if self.is_ready else f"{self.policy}, from {self.trust}"
         if self.cohort == self.Cohort.ADULT_PA:
             made += ", adults with PA"
+        if self.name:
+            return f"Label set {self.pk}: {self.name} ({made})"
         return f"Label set {self.pk} ({made})"
 
     @property
