@@ -10,6 +10,7 @@ from catalog.sorting import visible_images
 from corpus.inventory import inventory_of
 from corpus.models import Image
 from curation.labels.label_counts import totals_of
+from curation.labels.naming import current_label_set
 from curation.labels.staleness import why_stale
 from curation.rules.evidence import worth_reviewing
 from curation.tagging.ranking import GOAL
@@ -84,15 +85,15 @@ def _tag(visible: Visible) -> Stage:
 
 def _label(visible: Visible) -> Stage:
     dataset = visible.dataset
-    newest = dataset.label_sets.first()
+    current = current_label_set(dataset)
     url = _url(dataset, "label-sets")
-    if newest is None:
+    if current is None:
         return Stage("Label", "No label set yet", "Build a label set", url, for_curators=True)
-    summary = f"{newest}: {totals_of(newest, visible.withheld).exams:,} exams"
-    if stale := why_stale(newest, visible):
+    summary = f"{current}: {totals_of(current, visible.withheld).exams:,} exams"
+    if stale := why_stale(current, visible):
         summary += f". Stale after {', '.join(stale)}"
         return Stage("Label", summary, "Regenerate it", url, for_curators=True)
-    url = _url(dataset, "label-set", newest.pk)
+    url = _url(dataset, "label-set", current.pk)
     return Stage("Label", summary, "See its table", url, done=True, for_curators=True)
 
 

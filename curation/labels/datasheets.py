@@ -1,6 +1,6 @@
 """What to hand over with a label set's CSV: where its labels came from, and how to read them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from django.conf import settings
 
@@ -14,6 +14,10 @@ COLUMNS = """\
 `exam_id` is the source's own id, such as an accession number, and can identify a patient.
 `patient_id` is a pseudonym. `split` is the same for all of a patient's exams. Each finding is 1, 0,
 or empty for masked. A text that begins with `=`, `+`, `-` or `@` has an apostrophe before it."""
+
+# Further sections by heading, which the packages above this one add. One that is empty is left
+# out, and so are all of them while a split is withheld.
+SECTIONS: dict[str, Callable[[LabelSet], str]] = {}
 
 
 def datasheet(label_set: LabelSet, withheld: Collection[str] = ()) -> str:
@@ -68,12 +72,18 @@ def datasheet(label_set: LabelSet, withheld: Collection[str] = ()) -> str:
         for n, (each, masked) in enumerate(zip(label_set.findings, totals.masked, strict=True))
     ]
     parts = [
-        f"# {label_set}",
+        f"# {plain(label_set)}",
         "For research. Not for the care of patients.",
         table(["what", "value"], facts),
         f"## Origin\n\n{origin}",
         f"## Exams\n\n{table(['', 'exams', *splits], flow)}",
         f"## Positive labels\n\n{table(['finding', *splits, 'masked', 'definition'], findings)}",
-        f"## The CSV\n\n{COLUMNS}\n",
     ]
+    if label_set.notes:
+        parts.append(f"## Notes\n\n{plain(label_set.notes)}")
+    if not withheld:
+        for heading, write in SECTIONS.items():
+            if section := write(label_set):
+                parts.append(f"## {heading}\n\n{section}")
+    parts.append(f"## The CSV\n\n{COLUMNS}\n")
     return "\n\n".join(parts)

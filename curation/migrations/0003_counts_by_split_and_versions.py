@@ -4,6 +4,8 @@ from django.conf import settings
 from django.db import migrations, models
 from django.db.models.functions import Coalesce
 
+import curation.models
+
 LABELLED_SECTIONS = (0, 1, 2)  # as in `corpus.report_text.sentences`
 
 
@@ -21,6 +23,16 @@ def count_by_split(apps, schema_editor):
         reports = own.annotate(reports=models.Count("report", distinct=True)).values("reports")
         counts[f"reports_in_{split}"] = Coalesce(models.Subquery(reports), 0)
     states.filter(dataset__in=blinded).update(**counts)
+
+
+def name_sources(apps, schema_editor):
+    states = apps.get_model("curation", "SentenceState").objects
+    source = models.Case(
+        models.When(is_learned=True, then=models.Value("classifier")),
+        default=models.Value("lexicon"),
+    )
+    suggested = states.using(schema_editor.connection.alias).exclude(suggested_kind="")
+    suggested.update(suggested_by=source)
 
 
 class Migration(migrations.Migration):
@@ -129,5 +141,111 @@ class Migration(migrations.Migration):
                 "ordering": ("-pk",),
             },
         ),
+        migrations.CreateModel(
+            name="LanguageModelAnswer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.CharField(max_length=16)),
+                ("suggestion", models.JSONField(default=dict)),
+                ("fault", models.CharField(blank=True, max_length=40)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SentenceEmbedding",
+            fields=[
+                (
+                    "sentence",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="embedding",
+                        serialize=False,
+                        to="corpus.sentence",
+                    ),
+                ),
+                ("encoder", models.CharField(max_length=16)),
+                ("vector", models.BinaryField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="labelset",
+            name="is_marked_current",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="labelset",
+            name="name",
+            field=models.CharField(blank=True, max_length=80),
+        ),
+        migrations.AddField(
+            model_name="labelset",
+            name="notes",
+            field=models.TextField(blank=True, max_length=5000),
+        ),
+        migrations.AddField(
+            model_name="sentencestate",
+            name="attributes",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="sentencestate",
+            name="other_suggestions",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="sentencestate",
+            name="sources_disagree",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="sentencestate",
+            name="suggested_by",
+            field=models.CharField(blank=True, max_length=20),
+        ),
+        migrations.AddField(
+            model_name="tag",
+            name="attributes",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="tagging",
+            name="source_order",
+            field=models.JSONField(default=curation.models.every_source),
+        ),
+        migrations.AddField(
+            model_name="tagging",
+            name="suggestions_revision",
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddConstraint(
+            model_name="labelset",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_marked_current", True)),
+                fields=("dataset",),
+                name="one_current_set",
+            ),
+        ),
+        migrations.AddField(
+            model_name="languagemodelanswer",
+            name="sentence",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="model_answers",
+                to="corpus.sentence",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="languagemodelanswer",
+            constraint=models.UniqueConstraint(
+                fields=("sentence", "question"), name="one_model_answer"
+            ),
+        ),
+        migrations.RunPython(name_sources, migrations.RunPython.noop),
         migrations.RunPython(count_by_split, migrations.RunPython.noop),
     ]
