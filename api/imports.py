@@ -6,28 +6,46 @@ from rest_framework import serializers
 
 from api.jobs import JobSerializer
 from api.operations import Call, operations_under, route
-from catalog import importing, undoing
-from catalog.permissions import IMPORT_EXAMS
+from catalog import importing, splitting, undoing
+from catalog.dependants import blockers_of
+from catalog.permissions import IMPORT_EXAMS, SPLIT_AGAIN
 from common.refusal import Refusal
 from common.uploads import keep_uploads
 from corpus.formats.records import ReadOptions
-from corpus.models import Import, Rejection
+from corpus.models import Import, Rejection, Sentence
 from corpus.reading_arguments import parse_columns
+from corpus.resplitting import lost_sentences, reports_to_split_again
 from curation.models import LabelSet
 from jobs.dispatch import send
+from jobs.models import Job
 
 operation = operations_under("imports")
 
 
 class ImportSerializer(serializers.ModelSerializer):
     state = serializers.CharField(help_text="preview, undoing, undone, or its job's state.")
+    used_by = serializers.SerializerMethodField(help_text="The first thing that blocks an undo.")
+    keep_non_chest = serializers.BooleanField(source="keeps_non_chest")
     preview_job = JobSerializer(allow_null=True)
     job = JobSerializer(allow_null=True)
     undo_job = JobSerializer(allow_null=True)
 
     class Meta:
         model = Import
-        fields = ("id", "name", "state", "options", "used_by", "preview_job", "job", "undo_job")
+        fields = (
+            "id",
+            "name",
+            "state",
+            "options",
+            "keep_non_chest",
+            "used_by",
+            "preview_job",
+            "job",
+            "undo_job",
+        )
+
+    def get_used_by(self, source: Import) -> str:
+        return next(iter(blockers_of(source)), "")
 
 
 class FilesSerializer(serializers.Serializer):
@@ -43,6 +61,10 @@ class ReadingSerializer(serializers.Serializer):
         child=serializers.CharField(allow_blank=True), required=False, max_length=200
     )
     date_order = serializers.ChoiceField(["dmy", "mdy"], default="")
+    encoding = serializers.CharField(default="", max_length=40, help_text="Of text files.")
+    keep_non_chest = serializers.BooleanField(
+        default=False, help_text="Use images whose headers name another body part."
+    )
     split = serializers.ChoiceField(["80-10-10", "70-10-20"], default="")
     blank = serializers.ChoiceField(["absent", "masked"], default="")
     uncertain = serializers.ChoiceField(LabelSet.Uncertain.values, default="present")
@@ -59,6 +81,16 @@ class RejectionSerializer(serializers.ModelSerializer):
         fields = ("id", "item", "cause")
 
 
+class SplittingSerializer(serializers.Serializer):
+    reports = serializers.IntegerField(help_text="How many an earlier splitter has cut.")
+
+
+class LostSentenceSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Sentence
+        fields = ("id", "text")
+
+
 def given_path(call: Call) -> Path:
     if bool(call.body["files"]) == bool(call.body["entry"]):
         raise Refusal("Give either files or an entry of the import folder.")
@@ -67,8 +99,14 @@ def given_path(call: Call) -> Path:
 
 
 def _options(body: dict[str, Any]) -> tuple[ReadOptions, dict[str, str]]:
-    columns, labels = parse_columns(body["column"]), body.get("label_column")
-    reading = ReadOptions(body["date_order"], columns, labels, body["blank"], body["split"])
+    reading = ReadOptions(
+        date_order=body["date_order"],
+        columns=parse_columns(body["column"]),
+        label_columns=body.get("label_column"),
+        blank=body["blank"],
+        split=body["split"],
+        encoding=body["encoding"],
+    )
     return reading, {name: body[name] for name in ("uncertain", "cohort")}
 
 
@@ -83,9 +121,10 @@ def list_imports(call: Call) -> Any:
 def create_import(call: Call) -> Import:
     """The options are those of the `ingest` command."""
     reading, labels = _options(call.body)
-    source = importing.create_import(call.dataset, [given_path(call)], reading, **labels)
+    keep = call.body["keep_non_chest"]
+    source = importing.create_import(call.dataset, [given_path(call)], reading, keep, **labels)
     if call.body["preview"]:
-        importing.request_preview(source, call.user, reading, **labels)
+        importing.request_preview(source, call.user, reading, keep, **labels)
     else:
         send(importing.start_import(source, call.user)[0])
     return _import(call, source.pk)
@@ -102,7 +141,8 @@ def get_import(call: Call, import_id: int) -> Import:
 def preview_import(call: Call, import_id: int) -> Import:
     """Again, with these options in place of the earlier ones."""
     reading, labels = _options(call.body)
-    importing.request_preview(_import(call, import_id), call.user, reading, **labels)
+    keep = call.body["keep_non_chest"]
+    importing.request_preview(_import(call, import_id), call.user, reading, keep, **labels)
     return _import(call, import_id)
 
 
@@ -130,6 +170,24 @@ def list_rejections(call: Call, import_id: int) -> Any:
     return _import(call, import_id).rejections.all()
 
 
+@operation("count_reports_to_split", SPLIT_AGAIN, returns=SplittingSerializer)
+def count_reports_to_split(call: Call) -> dict[str, int]:
+    """Above 0 after an upgrade that cuts reports into sentences differently."""
+    return {"reports": reports_to_split_again(call.dataset)}
+
+
+@operation("split_reports_again", SPLIT_AGAIN, returns=JobSerializer, status=202)
+def split_reports_again(call: Call) -> Job:
+    """Tags stay on the sentences that do not change."""
+    return send(splitting.splitting_job(call.dataset, call.user))
+
+
+@operation("list_lost_sentences", SPLIT_AGAIN, returns=LostSentenceSerializer, paged=True)
+def list_lost_sentences(call: Call) -> Any:
+    """Those that someone has tagged, and that no current report has."""
+    return lost_sentences(call.dataset)
+
+
 def _import(call: Call, import_id: int) -> Import:
     return get_object_or_404(call.dataset.imports, pk=import_id)
 
@@ -141,4 +199,8 @@ routes = [
     route("imports/<int:import_id>/start/", "start-import", post=start_import),
     route("imports/<int:import_id>/undo/", "undo-import", post=undo_import),
     route("imports/<int:import_id>/rejections/", "rejections", get=list_rejections),
+    route(
+        "reports/split-again/", "split-again", get=count_reports_to_split, post=split_reports_again
+    ),
+    route("reports/lost-sentences/", "lost-sentences", get=list_lost_sentences),
 ]

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from accounts.models import Dataset, User
 from corpus.embargoes import visible_exams
 from corpus.inventory import adults_with_pa
-from corpus.models import Exam, Image
+from corpus.models import Exam, Image, Report
 from corpus.text_search import with_words
 from curation.labels.label_files import LabelFiles
 
@@ -50,13 +50,13 @@ def find_exams(
     if wanted.search:
         named = exams.filter(source_id=wanted.search.strip())
         exams = named if named.exists() else with_words(exams, dataset, wanted.search.split()[:20])
-    ids = (
-        _positive(exams, dataset, wanted.finding, after, count)
-        if wanted.finding
-        else _ids(exams, count)
-    )
+    if wanted.finding:
+        ids = _positive(exams, dataset, wanted.finding, after, count)
+    else:
+        ids = _ids(exams, count)
     chosen = Exam.objects.filter(pk__in=ids).order_by("pk")
-    return list(chosen.select_related("patient").prefetch_related("images", "reports"))
+    reports = Prefetch("reports", Report.objects.filter(is_current=True), "current_reports")
+    return list(chosen.select_related("patient").prefetch_related("images", reports))
 
 
 def _ids(exams: QuerySet[Exam], count: int) -> list[int]:

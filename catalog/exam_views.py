@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -6,18 +8,43 @@ from accounts.audit import audit
 from catalog.exam_search import ExamFilter, find_exams
 from catalog.forms import ExamFilterForm
 from catalog.permissions import SEE_EXAMS
+from catalog.sorting import shared_images
 from common.forms import id_in
 from corpus.embargoes import visible_exams, withheld_splits
-from corpus.models import Image, Report
+from corpus.formats.dicom_renditions import Rendition
+from corpus.images import VIEWS, best_of_each_view
+from corpus.models import Exam, Image, Report
+from corpus.report_history import other_versions, report_status
 from corpus.report_text.sentences import LABELLED_SECTIONS
-from curation.labels.provenance import LABEL_WORDS, OpenLabelSet
+from curation.labels.provenance import OpenLabelSet
 from curation.ontology.findings import Ontology
 from curation.tagging.verdicts import find_verdicts
 from jobs.models import Job
+from training.blinding import model_is_visible
 from training.scoring import stored_predictions
 
 PAGE_SIZE = 50
 LIKELIEST = 6
+
+
+class Piece(NamedTuple):
+    """A sentence of a report with today's verdict, and the text between it and the one before."""
+
+    before: str
+    text: str = ""
+    sentence: int = 0
+    kind: str = "undecided"
+    says: str = "undecided"
+
+
+class ShownImage(NamedTuple):
+    image: Image
+    is_shared: bool
+    why_unused: str  # if another image of its view is used in its place
+
+    @property
+    def name(self) -> str:
+        return f"{self.image.view} {self.image.frontal_projection}".strip()
 
 
 @requires(SEE_EXAMS)
@@ -45,45 +72,56 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
     context: dict[str, object] = {
         "exam": exam,
         "views": Image.View.values,
-        "pieces": report and _coloured(request, report),
-        "earlier": exam.reports.filter(is_current=False).order_by("-pk"),
+        "images": _shown_images(request, exam),
+        "report": report,
+        "status": report_status(exam),
+        "pieces": _coloured(request, report) if report else [],
+        "other_versions": other_versions(exam),
     }
     sets = dataset.label_sets
     if label_set := sets.filter(pk=id_in(request.GET, "label_set")).first() or sets.first():
         opened = OpenLabelSet(label_set)
-        context |= {
-            "label_set": label_set,
-            "outcome": opened.outcome(exam.pk),
-            "labels": [
-                (opened.names[k], LABEL_WORDS[v])
-                for k, v in opened.labels(exam.pk).items()
-                if v == 1
-            ],
-            "decided": opened.sentences([exam.pk])[exam.pk],
-        }
-    if run := dataset.runs.filter(job__state=Job.State.DONE).first():
+        labels = opened.labels(exam.pk)
+        context["label_set"] = label_set
+        context["outcome"] = opened.outcome(exam.pk)
+        context["positives"] = [opened.names[key] for key, label in labels.items() if label == 1]
+        context["decided"] = opened.sentences([exam.pk])[exam.pk]
+    run = dataset.runs.filter(job__state=Job.State.DONE).first()
+    if run and model_is_visible(request.user, dataset):
         predicted = sorted(stored_predictions(run, exam.pk).items(), key=lambda pair: -pair[1])
-        context |= {"run": run, "predicted": predicted[:LIKELIEST]}
+        context["run"] = run
+        context["predicted"] = predicted[:LIKELIEST]
     return render(request, "catalog/exam.html", context)
 
 
-def _coloured(request: DatasetRequest, report: Report) -> list[dict[str, object]]:
-    """The report in pieces, each sentence with today's verdict."""
+def _shown_images(request: DatasetRequest, exam: Exam) -> list[ShownImage]:
+    images = exam.images_best_first
+    best = best_of_each_view(images)
+    shared = set(shared_images(request.user, request.dataset).filter(exam=exam))
+    shown = []
+    for image in images:
+        why_unused = ""
+        if image.view in VIEWS and image != best[image.view]:
+            why_unused = f"a second {image.view} image"
+            if image.rendition > best[image.view].rendition:
+                why_unused = Rendition(image.rendition).description
+        shown.append(ShownImage(image, image in shared, why_unused))
+    return shown
+
+
+def _coloured(request: DatasetRequest, report: Report) -> list[Piece]:
     places = list(report.occurrences.filter(section__in=LABELLED_SECTIONS).order_by("start"))
     ontology = Ontology(request.dataset)
     verdicts = find_verdicts(request.dataset, ontology, [place.sentence_id for place in places])
-    pieces: list[dict[str, object]] = []
-    done = 0
+    pieces, done = [], 0
     for place in places:
-        decision = verdicts[place.sentence_id].decision if place.sentence_id in verdicts else None
-        pieces.append(
-            {
-                "before": report.text[done : place.start],
-                "text": report.text[place.start : place.end],
-                "sentence": place.sentence_id,
-                "kind": ontology.resolve(decision).kind if decision else "undecided",
-                "says": ontology.describe(decision) or "undecided",
-            }
-        )
+        before, text = report.text[done : place.start], report.text[place.start : place.end]
+        verdict = verdicts.get(place.sentence_id)
+        if verdict and verdict.decision:
+            kind = ontology.resolve(verdict.decision).kind
+            says = ontology.describe(verdict.decision)
+            pieces.append(Piece(before, text, place.sentence_id, kind, says))
+        else:
+            pieces.append(Piece(before, text, place.sentence_id))
         done = place.end
-    return [*pieces, {"before": report.text[done:]}]
+    return [*pieces, Piece(report.text[done:])]

@@ -6,17 +6,37 @@ from django.conf import settings
 
 from accounts.models import Dataset
 from catalog.exam_search import HAVING
+from catalog.importing import preview_version
 from common.forms import FilesField
 from common.refusal import Refusal
 from corpus.formats.exam_table import SPELLINGS
 from corpus.formats.records import ReadOptions
 from corpus.models import Import, Split
+from corpus.previews import Preview
 from curation.models import LabelSet
 from curation.ontology.ontology_files import SHIPPED
 
-LISTED_ENTRIES, LISTED_INSIDE = 200, 20
+LISTED_ENTRIES = 200
+LISTED_INSIDE = 20
 LABEL = "label"
-BLANKS = ("absent", "masked")
+KEEP = "keep"
+ENCODINGS = {
+    "": "UTF-8, UTF-16 or Windows-1252",
+    "cp1250": "Windows-1250, Central European",
+    "iso8859-2": "ISO 8859-2, Central European",
+    "cp1251": "Windows-1251, Cyrillic",
+    "cp1253": "Windows-1253, Greek",
+    "cp1254": "Windows-1254, Turkish",
+    "cp1255": "Windows-1255, Hebrew",
+    "cp1256": "Windows-1256, Arabic",
+    "cp1257": "Windows-1257, Baltic",
+    "cp850": "DOS 850, Western European",
+    "mac-roman": "Mac Roman",
+    "gb18030": "GB 18030, Chinese",
+    "big5": "Big5, Chinese",
+    "cp932": "Shift JIS, Japanese",
+    "cp949": "Windows-949, Korean",
+}
 
 
 class DatasetForm(forms.Form):
@@ -33,9 +53,12 @@ class ImportForm(forms.Form):
         root = settings.READROOM_IMPORT_DIR
         top = sorted(itertools.islice(root.glob("[!.]*"), LISTED_ENTRIES))
         # A folder of many entries holds images or patients, which no one chooses among.
-        inner = (list(itertools.islice(folder.glob("[!.]*"), LISTED_INSIDE + 1)) for folder in top)
-        paths = sorted([*top, *(p for own in inner if len(own) <= LISTED_INSIDE for p in own)])
-        names = (str(path.relative_to(root)) for path in paths)
+        paths = list(top)
+        for folder in top:
+            inside = list(itertools.islice(folder.glob("[!.]*"), LISTED_INSIDE + 1))
+            if len(inside) <= LISTED_INSIDE:
+                paths += inside
+        names = (str(path.relative_to(root)) for path in sorted(paths))
         field: Any = self.fields["entry"]
         field.choices = [("", ""), *((name, name) for name in names if name.isprintable())]
         field.help_text = "Images there are read in place, and not copied."
@@ -49,6 +72,8 @@ class ImportForm(forms.Form):
 class ReadingForm(forms.Form):
     """How to read an import's files. `preview` says which columns they have, and their use."""
 
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+    encoding = forms.ChoiceField(required=False, label="Text files are written in")
     date_order = forms.ChoiceField(
         required=False,
         choices=[("", "As the table shows"), ("dmy", "Day first"), ("mdy", "Month first")],
@@ -70,38 +95,74 @@ class ReadingForm(forms.Form):
     blank = forms.ChoiceField(
         required=False,
         label="A blank label is",
-        choices=[("", "Absent; masked in Readroom's own CSV"), *((c, c.title()) for c in BLANKS)],
+        choices=[
+            ("", "Absent; masked in Readroom's own CSV"),
+            ("absent", "Absent"),
+            ("masked", "Masked"),
+        ],
     )
     uncertain = forms.ChoiceField(label="A label of -1", choices=LabelSet.Uncertain.choices)
     cohort = forms.ChoiceField(label="The label set holds", choices=LabelSet.Cohort.choices)
+    non_chest = forms.ChoiceField(
+        required=False,
+        label="Images of another body part",
+        choices=[("", "Set them aside"), (KEEP, "Use them: their headers are wrong")],
+    )
 
-    def __init__(self, source: Import, preview: dict[str, Any], data: Any) -> None:
-        initial = {"uncertain": "present", "cohort": "all"} | source.options | source.label_options
+    def __init__(self, source: Import, preview: Preview, data: Any) -> None:
+        saved = ReadOptions(**source.options)
+        initial = {
+            "seen": preview_version(source),
+            "encoding": saved.encoding,
+            "date_order": saved.date_order,
+            "split": saved.split,
+            "blank": saved.blank,
+            "uncertain": source.label_options.get("uncertain", LabelSet.Uncertain.PRESENT),
+            "cohort": source.label_options.get("cohort", LabelSet.Cohort.ALL),
+            "non_chest": KEEP if source.keeps_non_chest else "",
+        }
         super().__init__(data, initial=initial)
-        self._header = preview.get("header", [])
-        self._found = preview.get("columns", {})
-        uses = dict.fromkeys(preview.get("label_columns", []), LABEL)
-        uses |= {name: field for field, name in self._found.items()}
-        choices = [("", "Ignore"), *((field, field.replace("_", " ")) for field in SPELLINGS)]
-        for number, name in enumerate(self._header):
-            self.fields[f"column-{number}"] = forms.ChoiceField(
-                label=name,
-                required=False,
-                choices=[*choices, (LABEL, "a finding's label")],
-                initial=uses.get(name),
-            )
-        self._has_labels = LABEL in uses.values() or any(
-            exam["has_labels"] for exam in preview.get("exams", [])
-        )
-        self._earlier_columns = source.options.get("columns", {})
-        if self._header or not any("HL7" in layout for layout in preview.get("layouts", [])):
-            self.fields["accession"].widget = forms.HiddenInput()
+        self._header = preview.header
+        self._mapped_before = [*saved.columns, *preview.columns]
+        # The API takes any encoding's name, so the saved one may not be in the list.
+        encodings = dict(ENCODINGS)
+        encodings.setdefault(saved.encoding, saved.encoding)
+        encoding_field: Any = self.fields["encoding"]
+        encoding_field.choices = list(encodings.items())
+        self._add_columns(preview)
+
+        if not preview.header and any("HL7" in layout for layout in preview.layouts):
+            self.initial["accession"] = saved.columns.get("exam_id", "")
         else:
-            self.initial["accession"] = self._earlier_columns.get("exam_id", "")
-        if not self._header:
-            self.fields["date_order"].widget = forms.HiddenInput()
-        for name in () if self._has_labels else ("blank", "uncertain", "cohort"):
+            self._hide("accession")
+        if not preview.header:
+            self._hide("date_order")
+        if not preview.label_columns and not any(exam.has_labels for exam in preview.exams):
+            self._hide("blank", "uncertain", "cohort")
+        if not any(exam.images for exam in preview.exams):
+            self._hide("non_chest")
+
+    def _add_columns(self, preview: Preview) -> None:
+        uses = dict.fromkeys(preview.label_columns, LABEL)
+        uses.update((name, field) for field, name in preview.columns.items())
+        choices = [("", "Ignore"), *((field, field.replace("_", " ")) for field in SPELLINGS)]
+        choices.append((LABEL, "a finding's label"))
+        for number, name in enumerate(preview.header):
+            self.fields[f"column-{number}"] = forms.ChoiceField(
+                label=name, required=False, choices=choices, initial=uses.get(name)
+            )
+
+    def _hide(self, *names: str) -> None:
+        for name in names:
             self.fields[name].widget = forms.HiddenInput()
+
+    @property
+    def changes_options(self) -> bool:
+        return any(name != "seen" for name in self.changed_data)
+
+    @property
+    def keeps_non_chest(self) -> bool:
+        return self.cleaned_data["non_chest"] == KEEP
 
     @property
     def columns(self) -> list[forms.BoundField]:
@@ -117,15 +178,18 @@ class ReadingForm(forms.Form):
         fields = [use for use, _ in uses if use not in ("", LABEL)]
         if twice := next((field for field in fields if fields.count(field) > 1), None):
             raise Refusal(f"Two columns are marked as {twice.replace('_', ' ')}. Ignore one.")
-        ignored = dict.fromkeys([*self._earlier_columns, *self._found], "")
+        # A field without a column is ignored, and not looked for by its usual names.
+        columns = dict.fromkeys(self._mapped_before, "")
         if chosen["accession"]:
-            ignored["exam_id"] = chosen["accession"]
+            columns["exam_id"] = chosen["accession"]
+        columns.update((use, str(name)) for use, name in uses if use in fields)
         return ReadOptions(
-            chosen["date_order"],
-            ignored | {use: str(name) for use, name in uses if use in fields},
-            [str(name) for use, name in uses if use == LABEL] if uses else None,
-            chosen["blank"],
-            chosen["split"],
+            date_order=chosen["date_order"],
+            columns=columns,
+            label_columns=[str(name) for use, name in uses if use == LABEL] if uses else None,
+            blank=chosen["blank"],
+            split=chosen["split"],
+            encoding=chosen["encoding"],
         )
 
 

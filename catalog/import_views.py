@@ -11,13 +11,16 @@ from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
 from catalog import importing, undoing
 from catalog.forms import ImportForm, ReadingForm
+from catalog.import_results import ImportResult
 from catalog.permissions import IMPORT_EXAMS
 from common.forms import refusals_as_errors
 from common.spreadsheets import csv_download
 from common.uploads import keep_uploads
 from corpus.formats.records import ReadOptions
-from corpus.inventory import inventory_of
+from corpus.inventory import counts_of, stored_counts
 from corpus.models import Import
+from corpus.previews import Preview
+from corpus.resplitting import reports_to_split_again
 from jobs.dispatch import send
 
 
@@ -36,7 +39,9 @@ def imports(request: DatasetRequest) -> HttpResponse:
     context = {
         "form": form,
         "page": Paginator(listed, 20).get_page(request.GET.get("page")),
-        "counts": inventory_of(dataset).counts,
+        "counts": counts_of(dataset),
+        "by_split": stored_counts(dataset).by_split,
+        "to_split_again": reports_to_split_again(dataset),
     }
     return render(request, "catalog/imports.html", context)
 
@@ -46,10 +51,17 @@ def import_page(request: DatasetRequest, import_id: int) -> HttpResponse:
     source = _import(request, import_id)
     if source.job is None:
         return _preview_page(request, source)
+    if request.method == "POST":
+        messages.info(request, "This import had already started, so nothing was changed.")
+        return redirect(request.path)
+    added = source.job.result_as(ImportResult)
     causes = source.rejections.values_list("cause").annotate(count=Count("pk"))
     context = {
         "source": source,
-        "added": source.job.result,
+        "added": added,
+        "label_set": request.dataset.label_sets.filter(pk=added.label_set).first()
+        if added
+        else None,
         "why_not_undone": undoing.why_not_undone(source),
         "causes": causes.order_by("-count")[:10],
         "page": Paginator(source.rejections.all(), 100).get_page(request.GET.get("page")),
@@ -58,21 +70,39 @@ def import_page(request: DatasetRequest, import_id: int) -> HttpResponse:
 
 
 def _preview_page(request: DatasetRequest, source: Import) -> HttpResponse:
-    preview = source.preview_job.result if source.preview_job else {}
+    preview = Preview()
+    if source.preview_job:
+        preview = source.preview_job.result_as(Preview) or preview
     form = ReadingForm(source, preview, request.POST or None)
     if form.is_valid():
         with refusals_as_errors(form):
-            # What is imported is what was previewed, so a change is shown first.
-            if "start" in request.POST and not form.has_changed():
-                send(importing.start_import(source, request.user)[0])
-                return redirect(request.path)
-            labels = {name: form.cleaned_data[name] for name in ("uncertain", "cohort")}
-            importing.request_preview(source, request.user, form.read_options(), **labels)
-            if "start" in request.POST:
-                messages.info(request, "Check the preview with your changes, then import.")
+            _start_or_preview(request, source, form)
             return redirect(request.path)
+        # What was chosen stays, and sending it again previews it in place of the other's choice.
+        form.data = request.POST.copy()
+        form.data["seen"] = importing.preview_version(source)
     context = {"source": source, "job": source.preview_job, "preview": preview, "form": form}
     return render(request, "catalog/preview.html", context)
+
+
+def _start_or_preview(request: DatasetRequest, source: Import, form: ReadingForm) -> None:
+    chosen = form.cleaned_data
+    # What is imported is what was previewed, so a change is shown first.
+    if "start" in request.POST and not form.changes_options:
+        job, _ = importing.start_import(source, request.user, chosen["seen"])
+        send(job)
+        return
+    importing.request_preview(
+        source,
+        request.user,
+        form.read_options(),
+        form.keeps_non_chest,
+        chosen["seen"],
+        uncertain=chosen["uncertain"],
+        cohort=chosen["cohort"],
+    )
+    if "start" in request.POST:
+        messages.info(request, "Check the preview with your changes, then import.")
 
 
 @require_POST
@@ -82,7 +112,13 @@ def undo(request: DatasetRequest, import_id: int) -> HttpResponse:
     if source.job is None:
         importing.discard_import(source)
         return redirect("imports", request.dataset.slug)
-    undoing.request_undo(source, request.user)
+    if "discard" in request.GET:
+        # The preview's page was left open, and its button must not undo what has come since.
+        messages.info(request, "Someone has started this import, so it was not discarded.")
+    elif source.undo_job_id:
+        messages.info(request, undoing.why_not_undone(source))
+    else:
+        undoing.request_undo(source, request.user)
     return redirect("import", request.dataset.slug, source.pk)
 
 

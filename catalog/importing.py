@@ -4,20 +4,23 @@ import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 
 from accounts.audit import audit
 from accounts.models import Dataset, User
+from catalog.dependants import used_by
+from catalog.import_results import ImportResult, result_of
 from common.refusal import Refusal
+from common.stale_forms import require_unchanged, version_of
 from common.uploads import discard_uploads, stored_path
 from corpus.formats.checks import printable
 from corpus.formats.records import ReadOptions
 from corpus.ingest import read_into_dataset
 from corpus.inventory import recount
-from corpus.models import Image, Import
+from corpus.models import Import
+from corpus.removed import RemovedIds
 from curation.labels.ready_labels import prepare_ready_labels
 from curation.refresh_requests import REFRESH
 from jobs.claims import Claim
@@ -25,7 +28,9 @@ from jobs.dispatch import create_job, send
 from jobs.models import Job
 from jobs.registry import Publish
 
-PREVIEW, IMPORT = "preview-import", "import"
+PREVIEW = "preview-import"
+IMPORT = "import"
+HIDDEN_NAME = "files that named a removed patient"
 
 
 def in_import_folder(name: str) -> Path:
@@ -38,28 +43,48 @@ def in_import_folder(name: str) -> Path:
 
 
 def create_import(
-    dataset: Dataset, paths: Sequence[Path], options: ReadOptions, **label_options: str
+    dataset: Dataset,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    keep_non_chest: bool = False,
+    **label_options: str,
 ) -> Import:
     return dataset.imports.create(
         name=printable(", ".join(path.name for path in paths))[:255],
         paths=[stored_path(path) for path in paths],
         options=dataclasses.asdict(options),
         label_options=label_options,
+        keeps_non_chest=keep_non_chest,
     )
 
 
+def preview_version(source: Import) -> str:
+    """For a page left open, which must not start or change what someone has previewed since."""
+    return version_of(source.preview_job_id)
+
+
 @transaction.atomic
-def request_preview(source: Import, by: User, options: ReadOptions, **label_options: str) -> None:
-    source = _not_started(source)
-    source.options, source.label_options = dataclasses.asdict(options), label_options
+def request_preview(
+    source: Import,
+    by: User,
+    options: ReadOptions,
+    keep_non_chest: bool = False,
+    seen: str | None = None,
+    **label_options: str,
+) -> None:
+    source = _not_started(source, seen)
+    _forget_previews(source)
+    source.options = dataclasses.asdict(options)
+    source.label_options = label_options
+    source.keeps_non_chest = keep_non_chest
     source.preview_job = send(create_job(PREVIEW, source.dataset, by, import_id=source.pk))
     source.save()
 
 
 @transaction.atomic
-def start_import(source: Import, by: User | None) -> tuple[Job, Job]:
+def start_import(source: Import, by: User | None, seen: str | None = None) -> tuple[Job, Job]:
     """The import's job, which the caller sends or runs, and the job that follows it."""
-    _forget_previews(_not_started(source))
+    _forget_previews(_not_started(source, seen))
     source.job = create_job(IMPORT, source.dataset, by)
     source.save(update_fields=["job"])
     audit(by, source.dataset, "import started", source=source.pk)
@@ -68,9 +93,13 @@ def start_import(source: Import, by: User | None) -> tuple[Job, Job]:
 
 @transaction.atomic
 def discard_import(source: Import) -> None:
+    delete_unstarted(_not_started(source))
+
+
+def delete_unstarted(source: Import) -> None:
     discard_files(source)
     _forget_previews(source)
-    _not_started(source).delete()
+    source.delete()
 
 
 def discard_files(source: Import) -> None:
@@ -79,54 +108,64 @@ def discard_files(source: Import) -> None:
     transaction.on_commit(lambda: discard_uploads(paths))
 
 
+def hide_removed_names(source: Import, removed: RemovedIds) -> None:
+    """A file or folder may be named after a patient or an exam."""
+    # An upload's folder has a random name, in which an id could stand by chance.
+    folders = [] if source.is_uploaded else source.paths
+    if removed.named_in(source.name) or any(map(removed.quoted_in, folders)):
+        hide_name(source)
+
+
+def hide_name(source: Import) -> None:
+    discard_files(source)
+    Import.objects.filter(pk=source.pk).update(name=HIDDEN_NAME, paths=[])
+    for label_set in source.dataset.label_sets.filter(inputs__source=source.name):
+        label_set.inputs["source"] = HIDDEN_NAME
+        label_set.save(update_fields=["inputs"])
+
+
 def _forget_previews(source: Import) -> None:
     """They quote reports, which would outlast a patient's removal there."""
     source.dataset.jobs.filter(kind=PREVIEW, params__import_id=source.pk).update(result={})
 
 
-def _not_started(source: Import) -> Import:
-    source = Import.objects.select_for_update(no_key=True).get(pk=source.pk)
+def _not_started(shown: Import, seen: str | None = None) -> Import:
+    source = Import.objects.select_for_update(no_key=True).filter(pk=shown.pk).first()
+    if source is None:
+        raise Refusal("This import was discarded.")
     if source.job_id:
         raise Refusal("This import has already started.")
+    require_unchanged(seen, preview_version(source), "This preview")
     if source.preview_job and source.preview_job.is_active:
         raise Refusal("The files are still being opened. Wait for the preview.")
     return source
 
 
-def import_exams(claim: Claim) -> Publish:
-    source = Import.objects.get(job=claim.job)
+def why_not_resumed(job: Job) -> str:
+    source = Import.objects.get(job=job)
     if source.undo_job_id:
-        raise Refusal("This import has been undone. Import the files anew.")
+        return "This import has been undone. Import the files anew."
+    if not source.paths:
+        return "This import's files were discarded when a patient was removed. Import them anew."
+    return ""
+
+
+def import_exams(claim: Claim) -> Publish:
+    if cause := why_not_resumed(claim.job):
+        raise Refusal(cause)
+    source = Import.objects.get(job=claim.job)
     try:
-        read_into_dataset(claim, source)
+        read_into_dataset(claim, source, lambda: used_by(source.dataset))
         claim.progress("Counting")
     finally:  # A failed or cancelled import has added exams too.
         recount(source.dataset)
     publish_labels = prepare_ready_labels(claim, source)
-    result: dict[str, Any] = {
-        "exams": source.exams.count(),
-        "reports": source.reports.count(),
-        "images": source.images.count(),
-        "rejected": source.rejections.count(),
-        "warnings": _warnings(source),
-    }
+    result = result_of(source)
 
-    def publish() -> dict[str, Any]:
+    def publish() -> ImportResult:
         discard_files(source)
-        return result | dict(publish_labels())
+        result.label_set = dict(publish_labels()).get("label_set")
+        hide_removed_names(source, RemovedIds(source.dataset))
+        return result
 
     return publish
-
-
-def _warnings(source: Import) -> list[str]:
-    images = source.images
-    counts = {
-        "of unknown view, and unused until sorted": images.filter(view=Image.View.UNKNOWN).count(),
-        "also stored under another patient, which can leak across splits": (
-            images.filter(is_shared=True).count()
-        ),
-        "marked BurnedInAnnotation: the pixels may show a name": (
-            images.filter(has_burned_in_text=True).count()
-        ),
-    }
-    return [f"{n:,} image{' is' if n == 1 else 's are'} {what}." for what, n in counts.items() if n]

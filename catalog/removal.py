@@ -1,36 +1,53 @@
 """Removing a patient: the one exception to "immutable" and "append-only"."""
 
-import re
 from collections.abc import Collection
-from typing import Any
 
-import numpy as np
 from django.db import transaction
 from django.db.models import Q
+from pydantic import BaseModel
 
 from accounts.audit import audit
 from accounts.models import Dataset, User
+from catalog import leftovers
 from common.refusal import Refusal
-from corpus import deleting
+from corpus import deleting, removed
+from corpus.deliveries import deliveries_of
 from corpus.identity import patient_key, pseudonym_of
-from corpus.inventory import recount
-from corpus.links import links_folder
-from corpus.models import Image, Patient, Rejection, Report
+from corpus.images import delete_viewer_files
+from corpus.inventory import begin_change, recount
+from corpus.joining import keys_of
+from corpus.models import Image, KeptSentence, Patient, Removal, Report
 from curation.labels.label_sets import erase_from_label_set, includes_any
 from curation.models import Tag
 from curation.refresh_requests import REFRESH
 from jobs.claims import Claim
 from jobs.dispatch import create_job, send
 from jobs.models import Job
+from jobs.recovery import restart
 from jobs.registry import Publish
-from ml.cache import KEY, erase_images
+from jobs.results import JobResult
 from review.models import Study
 from review.studies import erase_cases
-from training.erasing import erase_from_run, used_any
-from training.heat_maps import EXPLAIN
-from training.manifests import cache_root
+from training.erasing import erase_from_run, erase_from_training, used_any
 
 REMOVE = "remove-patient"
+
+
+class Uses(BaseModel):
+    """The ids of what has used a patient."""
+
+    label_sets: list[int]
+    runs: list[int]
+    studies: list[int]
+
+
+class RemovalResult(Uses, JobResult):
+    exams: int
+    reports: int  # with their earlier versions
+    images: int
+    sentences: int
+    files_left: int  # images that are read in place
+    imports_discarded: list[int] = []
 
 
 def find_patient(dataset: Dataset, typed: str) -> Patient:
@@ -42,76 +59,139 @@ def find_patient(dataset: Dataset, typed: str) -> Patient:
         raise Refusal(
             "That is one patient's id and another's exam id. Open an exam, and start there."
         )
-    if not found:
-        raise Refusal("This dataset has no patient or exam with that id.")
-    return found.pop()
+    if found:
+        return found.pop()
+    if removal_id := removed.RemovedIds(dataset).removal_of_id(typed):
+        job = dataset.removals.get(pk=removal_id).job_id
+        raise Refusal(f"That patient has been removed already: see removal {job} below.")
+    raise Refusal("This dataset has no patient or exam with that id.")
 
 
-def uses_of(patient: Patient) -> dict[str, list[int]]:
+def uses_of(patient: Patient) -> Uses:
     dataset, exams = patient.dataset, _exam_ids(patient)
     studies = dataset.studies.filter(cases__exam__in=exams).distinct()
-    return {
-        "label_sets": [each.pk for each in dataset.label_sets.all() if includes_any(each, exams)],
-        "runs": [run.pk for run in dataset.runs.all() if used_any(run, exams)],
-        "studies": list(studies.values_list("pk", flat=True)),
-    }
+    return Uses(
+        label_sets=[each.pk for each in dataset.label_sets.all() if includes_any(each, exams)],
+        runs=[run.pk for run in dataset.runs.all() if used_any(run, exams)],
+        studies=list(studies.values_list("pk", flat=True)),
+    )
 
 
 @transaction.atomic
 def request_removal(patient: Patient, by: User) -> Job:
-    dataset = patient.dataset
+    dataset = Dataset.objects.select_for_update(no_key=True).get(pk=patient.dataset_id)
+    active = dataset.jobs.filter(state__in=Job.ACTIVE)
+    if under_way := active.filter(kind=REMOVE, params__patient_id=patient.pk).first():
+        return under_way
     _require_no_open_study(dataset, _exam_ids(patient))
-    if busy := dataset.jobs.filter(state__in=Job.ACTIVE).exclude(kind=REFRESH).last():
+    if busy := active.exclude(kind__in=[REFRESH, REMOVE]).last():
         raise Refusal(
             f"Job {busy.pk} ({busy.title}) may be using this patient. Wait, or cancel it."
         )
-    job = send(create_job(REMOVE, dataset, by, patient_id=patient.pk, uses=uses_of(patient)))
+    uses = uses_of(patient).model_dump()
+    job = send(create_job(REMOVE, dataset, by, patient_id=patient.pk, uses=uses))
     create_job(REFRESH, dataset, by, after=job)
     return job
 
 
 def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) -> Publish:
-    """Files first and rows last, so that a job that is killed halfway can start again."""
-    dataset, by = claim.dataset, claim.job.created_by
+    """Each step may be done again, so a job that is killed halfway can start anew."""
+    dataset = claim.dataset
+    removal = dataset.removals.filter(job=claim.job).first()
+    if removal is None:
+        patient = _still_there(dataset, patient_id)
+        exams = _exam_ids(patient)
+        _require_no_open_study(dataset, exams)
+        # Files first, so that the transaction stays short.
+        claim.progress("Erasing from label sets and runs")
+        for label_set in dataset.label_sets.all():
+            erase_from_label_set(label_set, exams)
+        for run in dataset.runs.filter(job__state=Job.State.DONE):
+            erase_from_run(run, exams)
+        with claim.writing():
+            removal = _remove(claim.job, patient_id, Uses.model_validate(uses))
+
+    claim.progress("Erasing from imports, jobs and caches")
+    recount(dataset)
+    leftovers.erase_leftovers(claim)
+    return lambda: RemovalResult.model_validate(removal.result)
+
+
+def _remove(job: Job, patient_id: int, uses: Uses) -> Removal:
+    dataset = job.dataset
+    _restart_other_jobs(job)
+    begin_change(dataset)
+    patient = _still_there(dataset, patient_id)
+    exams = _exam_ids(patient)
+    _require_no_open_study(dataset, exams)
+    # Once more, for those that were made while the job waited or worked.
+    late = uses_of(patient)
+    for label_set in dataset.label_sets.all():
+        erase_from_label_set(label_set, exams)
+    erase_from_training(patient)
+    source_ids = list(patient.exams.values_list("source_id", flat=True))
+    for study in dataset.studies.filter(Q(pk__in=late.studies) | ~Q(listed=[])):
+        erase_cases(study, job.created_by, exams, source_ids)
+
+    deliveries = [d for own in deliveries_of(exams).values() for d in own if not d.is_refused]
+    keys = keys_of(deliveries)
+    digests = [removed.patient_digest(patient.pseudonym), *map(removed.exam_digest, sorted(keys))]
+    # An exam is its own patient until its patient's id is known.
+    pseudonyms = {patient.pseudonym, *(pseudonym_of(patient_key("", key)) for key in keys)}
+    reports = list(Report.objects.filter(exam__in=exams).values_list("pk", flat=True))
+    sentences = _delete_reports(dataset, reports, pseudonyms)
+    digests += map(removed.removed_sentence_digest, sentences)
+    images = list(Image.objects.filter(exam__in=exams))
+    for image in images:
+        delete_viewer_files(image)
+    deleting.delete_images(dataset, images)
+    deleting.delete_exams(dataset, exams)
+    deleting.delete_refused_deliveries(dataset, patient.pseudonym)
+    leftovers.hide_emptied_imports(dataset, {delivery.source_id for delivery in deliveries})
+
+    result = RemovalResult(
+        exams=len(exams),
+        reports=len(reports),
+        images=len(images),
+        sentences=len(sentences),
+        files_left=sum(not image.is_copy for image in images),
+        imports_discarded=leftovers.discard_unread_files(dataset),
+        label_sets=sorted({*uses.label_sets, *late.label_sets}, reverse=True),
+        runs=sorted({*uses.runs, *late.runs}, reverse=True),
+        studies=late.studies,
+    ).model_dump()
+    audit(job.created_by, dataset, "patient removed", **result)
+    return dataset.removals.create(job=job, digests=digests, result=result)
+
+
+def _restart_other_jobs(removing: Job) -> None:
+    """They may have read the patient already, so they must not publish what they have.
+
+    With these rows locked, no job is added or started until the patient has gone.
+    """
+    dataset = Dataset.objects.select_for_update().get(pk=removing.dataset_id)
+    others = dataset.jobs.filter(state__in=Job.ACTIVE).exclude(kind=REMOVE)
+    locked = list(others.select_for_update(no_key=True).values_list("pk", flat=True))
+    restart(Job.objects.filter(pk__in=locked), "A patient was removed. Going on without them.")
+
+
+def _delete_reports(dataset: Dataset, ids: list[int], pseudonyms: set[str]) -> list[str]:
+    """With the sentences that only this patient had, whose digests it returns."""
+    only_theirs = dict(deleting.delete_reports(dataset, ids).values_list("pk", "digest"))
+    kept = KeptSentence.objects.filter(pseudonym__in=pseudonyms, sentence__dataset=dataset)
+    outlived = dataset.sentences.filter(pk__in=kept.values("sentence"), occurrences=None)
+    only_theirs.update(outlived.values_list("pk", "digest"))
+    kept.delete()
+    Tag.objects.filter(sentence__in=only_theirs).delete()
+    dataset.sentences.filter(pk__in=only_theirs).delete()
+    return list(only_theirs.values())
+
+
+def _still_there(dataset: Dataset, patient_id: int) -> Patient:
     patient = dataset.patients.filter(pk=patient_id).first()
     if patient is None:
         raise Refusal("This patient has already been removed.")
-    exams = _exam_ids(patient)
-    _require_no_open_study(dataset, exams)
-    claim.progress("Erasing from label sets, runs and caches")
-    for label_set in dataset.label_sets.all():
-        erase_from_label_set(label_set, exams)
-    for run in dataset.runs.all():
-        erase_from_run(run, exams)
-    images = list(Image.objects.filter(exam__in=exams))
-    # Another exam's copy of the same file is resized again when a run needs it.
-    erase_images(cache_root(), np.array([image.sha256 for image in images], KEY))
-
-    def publish() -> dict[str, Any]:
-        _require_no_open_study(dataset, exams)
-        source_ids = list(patient.exams.values_list("source_id", flat=True))
-        for study in dataset.studies.filter(Q(pk__in=uses["studies"]) | ~Q(listed=[])):
-            erase_cases(study, by, exams, source_ids)
-        reports = list(Report.objects.filter(exam__in=exams).values_list("pk", flat=True))
-        only_theirs = list(deleting.delete_reports(dataset, reports).values_list("pk", flat=True))
-        Tag.objects.filter(sentence__in=only_theirs).delete()
-        dataset.sentences.filter(pk__in=only_theirs).delete()
-        deleting.delete_images(dataset, [image.pk for image in images])
-        deleting.delete_exams(dataset, exams)
-        dataset.jobs.filter(kind=EXPLAIN, params__exam_id__in=exams).delete()
-        _forget_rejections(dataset, source_ids)
-        for cached in links_folder(dataset).glob("*.npz"):
-            cached.unlink(missing_ok=True)
-        result = {
-            **{"exams": len(exams), "reports": len(reports), "images": len(images)},
-            **{"sentences": len(only_theirs), **uses},
-            "files_left": sum(not image.is_copy for image in images),
-        }
-        audit(by, dataset, "patient removed", **result)
-        transaction.on_commit(lambda: recount(dataset))
-        return result
-
-    return publish
+    return patient
 
 
 def _exam_ids(patient: Patient) -> list[int]:
@@ -121,11 +201,3 @@ def _exam_ids(patient: Patient) -> list[int]:
 def _require_no_open_study(dataset: Dataset, exams: Collection[int]) -> None:
     if study := dataset.studies.filter(state=Study.State.OPEN, cases__exam__in=exams).first():
         raise Refusal(f"Readers are grading this patient in {study}. Close that study first.")
-
-
-def _forget_rejections(dataset: Dataset, source_ids: list[str]) -> None:
-    for source_id in source_ids:
-        naming = Rejection.objects.filter(source__dataset=dataset, item__contains=source_id)
-        whole = re.compile(rf"(?<![^\W_])(?<!line )(?<!message ){re.escape(source_id)}(?![^\W_])")
-        ids = [pk for pk, item in naming.values_list("pk", "item") if whole.search(item)]
-        Rejection.objects.filter(pk__in=ids).update(item="an exam of a removed patient")

@@ -1,6 +1,14 @@
 from django.urls import include, path
 
-from catalog import audit_views, exam_views, image_views, import_views, removal_views, views
+from catalog import (
+    audit_views,
+    exam_views,
+    image_views,
+    import_views,
+    removal_views,
+    splitting_views,
+    views,
+)
 
 in_dataset = [
     path("", views.dataset_home, name="dataset"),
@@ -11,9 +19,11 @@ in_dataset = [
     path("audit/", audit_views.audit_page, name="audit"),
     path("audit/events.csv", audit_views.audit_csv, name="export-audit"),
     path("removals/", removal_views.removals, name="removals"),
+    path("reports/split-again/", splitting_views.split_again_page, name="split-again"),
     path("exams/", exam_views.exam_list, name="exams"),
     path("exams/<int:exam_id>/", exam_views.exam_page, name="exam"),
     path("images/sort/", image_views.sorting_page, name="sort-images"),
+    path("images/set-aside/", image_views.set_aside_page, name="set-aside"),
     path("images/flagged/", image_views.flagged_images, name="flagged-images"),
     path("images/<int:image_id>/<form>", image_views.exam_image, name="exam-image"),
 ]

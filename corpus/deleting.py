@@ -1,52 +1,67 @@
 """Taking rows out of the corpus, with whatever only they needed. Call these in a transaction."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import Dataset
-from corpus.images import viewer_files
-from corpus.inventory import begin_change, flag_shared_images
-from corpus.models import Exam, Image, Occurrence, Report, Sentence
+from common.bulk import Among
+from corpus.image_rows import flag_shared_images
+from corpus.images import delete_viewer_files
+from corpus.inventory import begin_change
+from corpus.models import (
+    Exam,
+    Image,
+    ImageFile,
+    LoggedDelivery,
+    LoggedImage,
+    Occurrence,
+    Report,
+    Sentence,
+)
+from corpus.sentence_rows import respell
 
 
 def delete_reports(dataset: Dataset, ids: Collection[int]) -> QuerySet[Sentence]:
     """Returns the sentences that no report has any more, for the caller to deal with."""
     begin_change(dataset)
-    reports, occurrences = (
-        Report.objects.filter(pk__in=ids),
-        Occurrence.objects.filter(report__in=ids),
-    )
-    sentences = set(occurrences.values_list("sentence", flat=True))
-    bereft = list(reports.filter(is_current=True).values_list("exam", flat=True))
-    reports.delete()
-    earlier = Report.objects.filter(exam__in=bereft).values_list("exam", "pk", "issued")
-    in_order = sorted(earlier, key=lambda row: (row[2].timestamp() if row[2] else 0, row[1]))
-    latest = {exam: pk for exam, pk, _ in in_order}
-    Report.objects.filter(pk__in=latest.values()).update(is_current=True)
+    sentences = set(Occurrence.objects.filter(report__in=ids).values_list("sentence", flat=True))
+    Report.objects.filter(pk__in=ids).delete()
+    respell(sentences)
     used = Occurrence.objects.filter(sentence=OuterRef("pk"))
     return dataset.sentences.filter(~Exists(used), pk__in=sentences)
 
 
-def delete_images(dataset: Dataset, ids: Collection[int]) -> None:
-    """With the copies and caches that no other row needs. Files read in place are left."""
+def delete_images(dataset: Dataset, images: Collection[Image]) -> None:
     begin_change(dataset)
-    images = list(Image.objects.filter(pk__in=ids))
-    Image.objects.filter(pk__in=ids).delete()
-    flag_shared_images(dataset, {image.pixel_digest for image in images if image.is_shared})
-    remaining = Image.objects.filter(sha256__in=[image.sha256 for image in images])
-    needed = set(remaining.values_list("sha256", flat=True))
-    needed_paths = set(remaining.values_list("path", flat=True))
-    gone = [image for image in images if image.sha256 not in needed]
-    files = [path for image in gone for path in viewer_files(image).values()]
-    files += [i.file for i in images if i.is_copy and i.path not in needed_paths]
+    Image.objects.filter(pk__in=[image.pk for image in images]).delete()
+    flag_shared_images(dataset, {image.pixel_digest for image in images})
+    delete_unneeded_files(images)
+
+
+def delete_unneeded_files(images: Collection[ImageFile]) -> None:
+    """On commit, those of their copies and caches that no row needs. Files read in place stay."""
 
     def delete_files() -> None:
-        for file in files:
-            file.unlink(missing_ok=True)
+        needed = files_in_use(image.sha256 for image in images)
+        needed_content = {sha256 for sha256, _ in needed}
+        for image in images:
+            if image.is_copy and (image.sha256, image.path) not in needed:
+                image.file.unlink(missing_ok=True)
+            if image.sha256 not in needed_content:
+                delete_viewer_files(image)
 
     transaction.on_commit(delete_files)
+
+
+def files_in_use(sha256s: Iterable[str]) -> set[tuple[str, str]]:
+    """The SHA-256 and path of each such file that a row of any dataset names."""
+    among = Among("sha256", sha256s)
+    return {
+        *Image.objects.filter(among).values_list("sha256", "path"),
+        *LoggedImage.objects.filter(among).values_list("sha256", "path"),
+    }
 
 
 def delete_exams(dataset: Dataset, ids: Collection[int]) -> None:
@@ -54,5 +69,13 @@ def delete_exams(dataset: Dataset, ids: Collection[int]) -> None:
     begin_change(dataset)
     exams = Exam.objects.filter(pk__in=ids)
     patients = set(exams.values_list("patient", flat=True))
+    delete_unneeded_files(list(LoggedImage.objects.filter(delivery__exam__in=ids)))
     exams.delete()
     dataset.patients.filter(pk__in=patients, exams=None).delete()
+
+
+def delete_refused_deliveries(dataset: Dataset, pseudonym: str) -> None:
+    """A patient's records that were refused because another patient had their exam's id."""
+    refused = LoggedDelivery.objects.filter(source__dataset=dataset, pseudonym=pseudonym)
+    delete_unneeded_files(list(LoggedImage.objects.filter(delivery__in=refused)))
+    refused.delete()

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 
 from django.conf import settings
 
@@ -16,6 +17,7 @@ SHARES = {
     "70-10-20": [TRAIN] * 7 + [VALIDATION, TEST, TEST],
     NOT_TEST: [TRAIN] * 7 + [VALIDATION],
 }
+LEADING_ZEROS = re.compile(r"(\D*)0+(\d.*)")
 
 
 def patient_key(patient_id: str, exam_id: str) -> str:
@@ -26,6 +28,13 @@ def patient_key(patient_id: str, exam_id: str) -> str:
 def pseudonym_of(key: str) -> str:
     secret = settings.READROOM_PSEUDONYM_KEY.encode()
     return "P" + hmac.digest(secret, key.encode(), "sha256").hex()[:20]
+
+
+def unpadded_pseudonym(patient_id: str) -> str:
+    """The pseudonym of "007" or "MR007" as "7" or "MR7". Empty for an id without such zeros."""
+    if match := LEADING_ZEROS.fullmatch(patient_id):
+        return pseudonym_of(patient_key(match[1] + match[2], ""))
+    return ""
 
 
 def split_of(key: str, given: str = "") -> str:

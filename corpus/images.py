@@ -1,7 +1,7 @@
 """Reading stored images, and serving them without their headers or names."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from django.conf import settings
@@ -12,7 +12,7 @@ from common.refusal import Refusal
 from corpus.formats.limits import MAX_IMAGE_BYTES
 from corpus.formats.pixel_stream import STREAM_VERSION, encode_pixels, encode_preview
 from corpus.formats.radiographs import Radiograph, decode_radiograph
-from corpus.models import Exam, Image
+from corpus.models import BEST_FIRST, Exam, Image, ImageFile
 from ml.files import replacing
 
 VIEWS = (Image.View.FRONTAL.value, Image.View.LATERAL.value)
@@ -44,16 +44,32 @@ def load_image(image: Image) -> Radiograph:
 
 
 def first_images(exams: QuerySet[Exam]) -> dict[int, dict[str, Image]]:
-    """For each exam that has one, its first image of each known view."""
+    """For each exam that has one, its best image of each known view."""
     found: dict[int, dict[str, Image]] = {}
-    for image in Image.objects.filter(exam__in=exams, view__in=VIEWS).iterator():
+    images = Image.objects.filter(exam__in=exams, view__in=VIEWS).order_by(*BEST_FIRST)
+    for image in images.iterator():
         found.setdefault(image.exam_id, {}).setdefault(image.view, image)
     return found
 
 
-def viewer_files(image: Image) -> dict[str, Path]:
+def best_of_each_view(images: Iterable[Image]) -> dict[str, Image]:
+    """`BEST_FIRST` for one exam's images in memory, which need not be stored."""
+    best: dict[str, Image] = {}
+    for image in sorted(images, key=lambda image: (image.rendition, image.place)):
+        best.setdefault(image.view, image)
+    return best
+
+
+def viewer_files(image: ImageFile) -> dict[str, Path]:
     folder = settings.READROOM_HOME / "cache" / f"viewer-{STREAM_VERSION}" / image.sha256[:2]
     return {form: folder / f"{image.sha256}.{form}" for form in ENCODERS}
+
+
+def delete_viewer_files(image: ImageFile) -> None:
+    """Also those that an earlier release cached in its own form."""
+    for folder in (settings.READROOM_HOME / "cache").glob("viewer-*"):
+        for form in ENCODERS:
+            (folder / image.sha256[:2] / f"{image.sha256}.{form}").unlink(missing_ok=True)
 
 
 def cache_for_viewer(image: Image) -> dict[str, Path]:

@@ -3,7 +3,7 @@
 import itertools
 import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
@@ -15,9 +15,10 @@ from common.refusal import Refusal
 from common.uploads import stored_path
 from corpus.formats.checks import checked_records, printable
 from corpus.formats.layouts import open_sources
-from corpus.formats.records import ExamRecord, ReadOptions, Records, Rejected
+from corpus.formats.records import ExamRecord, ImageRecord, ReadOptions, Records, Rejected
 from corpus.image_intake import inspect_image
 from corpus.models import Image, Import, Rejection
+from corpus.removed import NO_NAME, REMOVED, RemovedIds
 from corpus.report_text.sentences import split_report
 from corpus.storing import Arrival, store_batch
 from jobs.claims import Claim
@@ -28,7 +29,8 @@ POSITION = ("records_read", "records_checksum", "records_taken")
 NO_ROWS = "No exam could be read: the table has a header and no rows."
 
 
-def read_into_dataset(claim: Claim, source: Import) -> None:
+def read_into_dataset(claim: Claim, source: Import, used_by: Callable[[], dict[int, str]]) -> None:
+    """`used_by` names, by import, something that depends on it now."""
     claim.progress("Opening the files")
     size, remaining = _open(source)
     # The files may have been changed or put right since an earlier attempt.
@@ -41,6 +43,7 @@ def read_into_dataset(claim: Claim, source: Import) -> None:
             source.save(update_fields=POSITION)
         size, remaining = _open(source)
 
+    removed = RemovedIds(source.dataset)
     split = (
         r if isinstance(r, Rejected) else Arrival(r, split_report(r.report)) for r in remaining
     )
@@ -49,17 +52,18 @@ def read_into_dataset(claim: Claim, source: Import) -> None:
         records = (each.record if isinstance(each, Arrival) else each for each in batch)
         source.records_checksum = _checksum(records, source.records_checksum)
         arrivals = [each for each in batch if isinstance(each, Arrival)]
+        arrivals, skipped = _without_removed(removed, arrivals)
         arrivals, bad_images = _with_images(claim, source, arrivals)
         with claim.writing():
             commit_without_waiting()
-            conflicts = store_batch(source, arrivals)
-            rejected = [r for r in batch if isinstance(r, Rejected)] + conflicts + bad_images
+            conflicts = store_batch(source, arrivals, used_by())
+            unread = [each for each in batch if isinstance(each, Rejected)]
             Rejection.objects.bulk_create(
-                Rejection(source=source, item=printable(r.item)[:500], cause=printable(r.cause))
-                for r in rejected
+                _rejection(source, each, removed)
+                for each in [*unread, *conflicts, *bad_images, *skipped]
             )
             source.records_read += len(batch)
-            source.records_taken += len(arrivals) - len(conflicts)
+            source.records_taken += len(arrivals) - len(conflicts) + len(skipped)
             source.save(update_fields=POSITION)
 
     if not source.records_taken:
@@ -79,28 +83,48 @@ def _checksum(records: Iterable[ExamRecord | Rejected], so_far: int) -> int:
     return so_far
 
 
+def _without_removed(
+    removed: RemovedIds, arrivals: list[Arrival]
+) -> tuple[list[Arrival], list[Rejected]]:
+    if not removed:
+        return arrivals, []
+    for arrival in arrivals:
+        if removal := removed.removal_of(arrival.record):
+            removed.remember(removal, arrival.record)
+    kept = [arrival for arrival in arrivals if not removed.removal_of(arrival.record)]
+    return kept, [Rejected(NO_NAME, REMOVED)] * (len(arrivals) - len(kept))
+
+
+def _rejection(source: Import, rejected: Rejected, removed: RemovedIds) -> Rejection:
+    shown = removed.without_ids(rejected)
+    return Rejection(source=source, item=printable(shown.item)[:500], cause=printable(shown.cause))
+
+
 def _with_images(
     claim: Claim, source: Import, arrivals: list[Arrival]
 ) -> tuple[list[Arrival], list[Rejected]]:
-    ids = [arrival.record.exam_id for arrival in arrivals if arrival.record.images]
-    if not ids:
+    listed = [(arrival, image) for arrival in arrivals for image in arrival.record.images]
+    if not listed:
         return arrivals, []
+    ids = {arrival.record.exam_id for arrival, _ in listed}
     stored = Image.objects.filter(exam__dataset=source.dataset, exam__source_id__in=ids)
-    known = set(stored.values_list("exam__source_id", "path"))
-    new = [
-        (arrival, image)
-        for arrival in arrivals
-        for image in arrival.record.images
-        if (arrival.record.exam_id, stored_path(image.path)) not in known
-    ]
+    known = {image.path: image for image in stored.filter(is_sorted=False)}
+
+    def inspect(record: ImageRecord) -> Image | Rejected:
+        # Decoding is slow, so a file that is stored just as this record describes it is not read.
+        image = known.get(stored_path(record.path))
+        if image and (image.view, image.projection) == (record.view, record.projection):
+            return image
+        return inspect_image(record, keep=True, keep_non_chest=source.keeps_non_chest)
+
     rejected = []
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        outcomes = pool.map(lambda pair: inspect_image(pair[1], keep=True), new)
-        for (arrival, image), outcome in zip(new, outcomes, strict=True):
+        outcomes = pool.map(inspect, [image for _, image in listed])
+        for (arrival, image), outcome in zip(listed, outcomes, strict=True):
             claim.stop_if_lost()
             if isinstance(outcome, Rejected):
                 rejected.append(outcome)
-                # A loose file that is set aside makes no exam. A table's row still does.
+                # A loose file that is rejected makes no exam. A table's row still does.
                 arrival.is_void = arrival.record.item == image.name
             else:
                 arrival.images.append(outcome)

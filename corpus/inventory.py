@@ -1,13 +1,32 @@
-"""A dataset's revision and counts, and what depends on its imports."""
+"""A dataset's revision, and the one source of its counts."""
 
 import uuid
+from collections import Counter
+from collections.abc import Collection
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from pydantic import BaseModel
 
-from accounts.models import Dataset
-from corpus.models import Exam, Image, Import, Inventory, Report, Split
+from accounts.models import Dataset, User
+from corpus.embargoes import withheld_splits
+from corpus.models import BEST_FIRST, Exam, Image, Import, Inventory, Report, Split
 
 ADULT_AGE = 18
+
+
+class Counts(BaseModel):
+    patients: int = 0
+    exams: int = 0
+    reports: int = 0  # exams that have a current one
+    images: int = 0
+
+
+class StoredCounts(BaseModel):
+    """For pages, which cannot count millions of rows."""
+
+    by_split: dict[str, Counts]
+    reports_by_splitter: dict[int, int]
+    last_report: int | None
 
 
 def inventory_of(dataset: Dataset) -> Inventory:
@@ -19,42 +38,72 @@ def begin_change(dataset: Dataset) -> None:
     Inventory.objects.filter(pk=inventory_of(dataset).pk).update(revision=uuid.uuid4())
 
 
-def recount(dataset: Dataset) -> None:
-    by_split = dict(dataset.exams.values_list("patient__split").annotate(Count("pk")))
-    counts = {
-        "patients": dataset.patients.count(),
-        "exams": sum(by_split.values()),
-        **Report.objects.filter(added_by__dataset=dataset).aggregate(
-            reports=Count("pk", filter=Q(is_current=True)), last_report=Max("pk")
-        ),
-        "images": images_of(dataset).count(),
-        **{split: by_split.get(split, 0) for split in Split.values},
+def recount(dataset: Dataset) -> StoredCounts:
+    patients = dict(dataset.patients.values_list("split").annotate(Count("pk")))
+    exams = dict(dataset.exams.values_list("patient__split").annotate(Count("pk")))
+    images = dict(images_of(dataset).values_list("exam__patient__split").annotate(Count("pk")))
+    reports, by_splitter = Counter[str](), Counter[int]()
+    grouped = current_reports(dataset).values_list("exam__patient__split", "splitter_version")
+    for split, splitter, count in grouped.annotate(Count("pk")):
+        reports[split] += count
+        by_splitter[splitter] += count
+    by_split = {
+        split: Counts(
+            patients=patients.get(split, 0),
+            exams=exams.get(split, 0),
+            reports=reports[split],
+            images=images.get(split, 0),
+        )
+        for split in Split.values
     }
-    Inventory.objects.filter(pk=inventory_of(dataset).pk).update(counts=counts)
+    last = (
+        Report.objects.filter(added_by__dataset=dataset)
+        .values_list("pk", flat=True)
+        .order_by("pk")
+        .last()
+    )
+    counts = StoredCounts(by_split=by_split, reports_by_splitter=by_splitter, last_report=last)
+    Inventory.objects.filter(pk=inventory_of(dataset).pk).update(counts=counts.model_dump())
+    return counts
+
+
+def stored_counts(dataset: Dataset) -> StoredCounts:
+    counts = inventory_of(dataset).counts
+    if "by_split" in counts:
+        return StoredCounts.model_validate(counts)
+    return recount(dataset)  # The dataset is new, or was last counted by 0.1.0.
+
+
+def counts_of(dataset: Dataset, withheld: Collection[str] = ()) -> Counts:
+    shown = [
+        each for split, each in stored_counts(dataset).by_split.items() if split not in withheld
+    ]
+    return Counts(
+        patients=sum(each.patients for each in shown),
+        exams=sum(each.exams for each in shown),
+        reports=sum(each.reports for each in shown),
+        images=sum(each.images for each in shown),
+    )
+
+
+def visible_counts(user: User, dataset: Dataset) -> Counts:
+    return counts_of(dataset, withheld_splits(user, dataset))
 
 
 def images_of(dataset: Dataset) -> QuerySet[Image]:
     return Image.objects.filter(added_by__dataset=dataset)
 
 
+def current_reports(dataset: Dataset) -> QuerySet[Report]:
+    return Report.objects.filter(added_by__dataset=dataset, is_current=True)
+
+
 def rely_on(imports: QuerySet[Import], dependant: str) -> None:
-    """From now on they cannot be undone, and their exams stay in their splits."""
-    imports.filter(used_by="", undo_job=None).exclude(job=None).update(used_by=dependant[:200])
+    """Does nothing: see `catalog.dependants`."""
 
 
 def adults_with_pa(exams: QuerySet[Exam]) -> QuerySet[Exam]:
     """TextRay's cohort. An exam whose age or projection is unknown is outside it."""
     frontals = Image.objects.filter(exam=OuterRef("pk"), view=Image.View.FRONTAL)
-    first = Subquery(frontals.values("projection")[:1])
-    return exams.alias(first=first).filter(age__gte=ADULT_AGE, first="PA")
-
-
-def flag_shared_images(dataset: Dataset, pixel_digests: set[str]) -> None:
-    alike = images_of(dataset).filter(pixel_digest__in=pixel_digests)
-    others = Image.objects.filter(
-        pixel_digest=OuterRef("pixel_digest"), added_by__dataset=dataset
-    ).exclude(exam__patient=OuterRef("exam__patient"))
-    rows = alike.annotate(shared=Exists(others)).values_list("pk", "is_shared", "shared")
-    for pk, was, now in rows:
-        if was != now:
-            Image.objects.filter(pk=pk).update(is_shared=now)
+    best = Subquery(frontals.order_by(*BEST_FIRST).values("projection")[:1])
+    return exams.alias(best=best).filter(age__gte=ADULT_AGE, best="PA")

@@ -1,23 +1,28 @@
-"""Finding or making each record's exam and patient, by accession number or study UID."""
+"""Finding or making each delivery's exam and patient, by accession number or study UID."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from accounts.models import Dataset
 from common.bulk import Among, insert_numbered
-from corpus.formats.records import ExamRecord
-from corpus.identity import patient_key, pseudonym_of, split_of
-from corpus.models import Exam, Import, Patient
+from corpus.deliveries import Delivery, deliveries_of
+from corpus.models import Exam, Patient
+from corpus.report_versions import MAX_VERSIONS
 
-DETAILS = ("source_id", "study_uid", "age", "sex", "date")
+# In the order of `JoinedExam`'s fields.
+COLUMNS = ("added_by_id", "asked_split", "source_id", "study_uid", "age", "sex", "date")
+ANOTHER_PATIENT = "this exam is stored under another patient"
+TOO_MANY_VERSIONS = f"this exam's report has over {MAX_VERSIONS} versions, the limit"
 
 
-@dataclass
-class Joined:
-    """An exam while a batch is joined. Lighter than a model, since there are millions."""
+@dataclass(slots=True)
+class JoinedExam:
+    """An exam while deliveries are added to it. Lighter than a model, since there are millions."""
 
-    pk: int  # 0 until it is stored
+    added_by_id: int
+    asked_split: str
     source_id: str
     study_uid: str
     age: int | None
@@ -25,102 +30,162 @@ class Joined:
     date: datetime.date | None
     pseudonym: str
     split: str
-    used_by: str = ""
+    deliveries: list[Delivery]
+    pk: int = 0  # until it is stored
+    used_by: str = ""  # a label set, run or study that keeps it in its split
 
     @property
-    def details(self) -> list[Any]:
-        return [self.source_id, self.study_uid, self.age, self.sex, self.date]
+    def row(self) -> tuple[Any, ...]:
+        return (
+            self.added_by_id,
+            self.asked_split,
+            self.source_id,
+            self.study_uid,
+            self.age,
+            self.sex,
+            self.date,
+        )
+
+    @property
+    def accepted(self) -> list[Delivery]:
+        return [delivery for delivery in self.deliveries if not delivery.is_refused]
 
 
-def join_exams(source: Import, records: Sequence[ExamRecord]) -> list[Joined | str]:
-    """Each record's exam, stored, or else why it has none."""
-    exams = _stored_exams(source, records)
-    before = {exam.pk: dict(vars(exam)) for exam in exams.values()}
-    keys = [patient_key(record.patient_id, record.exam_id) for record in records]
-    pseudonyms = [pseudonym_of(key) for key in keys]
-    stored = source.dataset.patients.filter(
-        Among("pseudonym", {*pseudonyms, *(exam.pseudonym for exam in exams.values())})
-    )
-    rows = list(stored.values_list("pseudonym", "pk", "split"))
-    patient_ids = {pseudonym: pk for pseudonym, pk, _ in rows}
-    splits = {pseudonym: split for pseudonym, _, split in rows}
-
-    joined: list[Joined | str] = []
-    for record, key, pseudonym in zip(records, keys, pseudonyms, strict=True):
-        split = splits.get(pseudonym) or split_of(key, source.options.get("split") or record.split)
-        exam = exams.get(record.exam_id) or exams.get(record.study_uid)
-        if exam is None:
-            exam = Joined(0, record.exam_id, "", None, "", None, pseudonym, split)
-        elif record.patient_id and exam.pseudonym != pseudonym:
-            if exam.pseudonym != pseudonym_of(patient_key("", exam.source_id)):
-                joined.append("this exam is stored under another patient")
-                continue
-            if exam.used_by and splits.get(pseudonym, exam.split) != exam.split:
-                joined.append(
-                    f"this exam's patient is in another split, and {exam.used_by} uses it"
-                )
-                continue
-            exam.pseudonym, exam.split = pseudonym, exam.split if exam.used_by else split
-        splits[exam.pseudonym] = exam.split
-        _fill_gaps(exam, record, exams)
-        joined.append(exam)
-
-    distinct = list({id(exam): exam for exam in joined if isinstance(exam, Joined)}.values())
-    _store(source, distinct, before, patient_ids)
-    return joined
-
-
-def _stored_exams(source: Import, records: Sequence[ExamRecord]) -> dict[str, Joined]:
-    """By exam id and by study UID. A table's exam id may be either."""
-    keys = {key for record in records for key in (record.exam_id, record.study_uid) if key}
-    columns = ("pk", *DETAILS, "patient__pseudonym", "patient__split", "added_by__used_by")
+def exam_ids_named(dataset: Dataset, keys: Collection[str]) -> set[int]:
+    """A key is an exam id or a study UID, since a table's exam id may be either."""
     # Ids first: with joins, and no statistics yet, PostgreSQL may walk a whole import.
-    exams = source.dataset.exams.values_list("pk", flat=True)
+    exams = dataset.exams.values_list("pk", flat=True)
     by_uid = exams.exclude(study_uid="").filter(study_uid__in=[k for k in keys if "." in k])
-    ids = [*by_uid, *exams.filter(Among("source_id", keys))]
-    found = [Joined(*row) for row in Exam.objects.filter(pk__in=ids).values_list(*columns)]
-    by_key = {exam.study_uid: exam for exam in found if exam.study_uid}
-    return by_key | {exam.source_id: exam for exam in found}
+    return {*by_uid, *exams.filter(Among("source_id", keys))}
 
 
-def _fill_gaps(exam: Joined, record: ExamRecord, exams: dict[str, Joined]) -> None:
-    """What is known stays. An exam that went by its UID takes its accession number."""
-    # Without a patient id the exam's own names its patient, and has to stay.
-    if exam.source_id == record.study_uid and record.patient_id:
-        exam.source_id = record.exam_id
-    exam.study_uid = exam.study_uid or record.study_uid
-    exam.age = record.age if exam.age is None else exam.age
-    exam.sex, exam.date = exam.sex or record.sex, exam.date or record.date
-    exams[exam.source_id] = exam
-    if exam.study_uid:
-        exams.setdefault(exam.study_uid, exam)
+def keys_of(deliveries: Iterable[Delivery]) -> set[str]:
+    return {key for each in deliveries for key in (each.exam_key, each.study_uid) if key}
 
 
-def _store(
-    source: Import,
-    exams: list[Joined],
-    before: dict[int, dict[str, Any]],
-    patient_ids: dict[str, int],
-) -> None:
-    dataset = source.dataset_id
-    patients = {e.pseudonym: e.split for e in exams if e.pseudonym not in patient_ids}
-    patient_rows = [(dataset, *patient) for patient in patients.items()]
-    added = insert_numbered(Patient, ["dataset_id", "pseudonym", "split"], patient_rows)
-    patient_ids |= dict(zip(patients, added, strict=True))
+def load_exams(ids: Collection[int], used_by: dict[int, str]) -> list[JoinedExam]:
+    """`used_by` names, by import, something that depends on its exams."""
+    deliveries = deliveries_of(ids)
+    stored = Exam.objects.filter(Among("pk", ids)).order_by("pk")
+    exams = []
+    for pk, *row in stored.values_list("pk", *COLUMNS, "patient__pseudonym", "patient__split"):
+        exam = JoinedExam(*row, deliveries[pk], pk)  # type: ignore[call-arg]
+        exam.used_by = used_by.get(exam.added_by_id, "")
+        exams.append(exam)
+    return exams
 
-    for exam in (exam for exam in exams if exam.pk and vars(exam) != before[exam.pk]):
-        was = before[exam.pk] | {"date": before[exam.pk]["date"] and str(before[exam.pk]["date"])}
-        source.completions.create(
-            exam_id=exam.pk, before={name: was[name] for name in (*DETAILS, "pseudonym", "split")}
+
+class Joiner:
+    """Adds deliveries to exams in memory, and then stores those exams and their patients."""
+
+    def __init__(self, dataset: Dataset, stored: list[JoinedExam], coming: list[Delivery]) -> None:
+        self._dataset = dataset
+        self._before = {exam.pk: (exam.row, exam.pseudonym) for exam in stored}
+        self._by_key: dict[str, JoinedExam] = {}
+        self.exams: list[JoinedExam] = []
+
+        pseudonyms = {each.pseudonym for each in coming} | {exam.pseudonym for exam in stored}
+        patients = dataset.patients.filter(Among("pseudonym", pseudonyms))
+        rows = list(patients.values_list("pseudonym", "pk", "split"))
+        self._patient_ids = {pseudonym: pk for pseudonym, pk, _ in rows}
+        self._splits = {pseudonym: split for pseudonym, _, split in rows}
+        self._unpadded = {each.pseudonym: each.unpadded for each in coming}
+
+    def build_on(self, stored: list[JoinedExam]) -> None:
+        for exam in stored:
+            self.exams.append(exam)
+            self._index(exam)
+
+    def add(self, delivery: Delivery, was_in: JoinedExam | None = None) -> tuple[JoinedExam, str]:
+        """Its exam, and the cause if it is refused. `was_in` is for one that is added anew."""
+        exam = self._by_key.get(delivery.exam_key) or self._by_key.get(delivery.study_uid)
+        if exam is None:
+            exam, cause = self._new_exam(delivery, was_in), ""
+        else:
+            cause = self._why_refused(exam, delivery)
+            if not cause:
+                self._fill_gaps(exam, delivery)
+        delivery.is_refused = bool(cause)
+        exam.deliveries.append(delivery)
+        self._index(exam)
+        return exam, cause
+
+    def save(self) -> None:
+        patients = {
+            e.pseudonym: e.split for e in self.exams if e.pseudonym not in self._patient_ids
+        }
+        rows: list[tuple[Any, ...]] = [
+            (self._dataset.pk, pseudonym, split, self._unpadded[pseudonym])
+            for pseudonym, split in patients.items()
+        ]
+        ids = insert_numbered(Patient, ["dataset_id", "pseudonym", "split", "unpadded"], rows)
+        self._patient_ids.update(zip(patients, ids, strict=True))
+
+        for exam in self.exams:
+            if exam.pk and (exam.row, exam.pseudonym) != self._before[exam.pk]:
+                values = dict(zip(COLUMNS, exam.row, strict=True))
+                patient = self._patient_ids[exam.pseudonym]
+                Exam.objects.filter(pk=exam.pk).update(patient=patient, **values)
+
+        new = [exam for exam in self.exams if not exam.pk]
+        rows = [(self._dataset.pk, self._patient_ids[exam.pseudonym], *exam.row) for exam in new]
+        ids = insert_numbered(Exam, ["dataset_id", "patient_id", *COLUMNS], rows)
+        for exam, pk in zip(new, ids, strict=True):
+            exam.pk = pk
+
+        left = {pseudonym for _, pseudonym in self._before.values()}
+        if left := left - {exam.pseudonym for exam in self.exams}:
+            self._dataset.patients.filter(pseudonym__in=left, exams=None).delete()
+
+    def _new_exam(self, delivery: Delivery, was_in: JoinedExam | None) -> JoinedExam:
+        split, used_by = delivery.split, ""
+        if was_in and was_in.used_by:
+            split, used_by = was_in.split, was_in.used_by
+        exam = JoinedExam(
+            added_by_id=delivery.source_id,
+            asked_split=delivery.split,
+            source_id=delivery.exam_key,
+            study_uid=delivery.study_uid,
+            age=delivery.age,
+            sex=delivery.sex,
+            date=delivery.date,
+            pseudonym=delivery.pseudonym,
+            split=self._splits.setdefault(delivery.pseudonym, split),
+            deliveries=[],
+            used_by=used_by,
         )
-        Exam.objects.filter(pk=exam.pk).update(
-            patient=patient_ids[exam.pseudonym], **dict(zip(DETAILS, exam.details, strict=True))
-        )
-        if was["pseudonym"] != exam.pseudonym:
-            Patient.objects.filter(pk=patient_ids[was["pseudonym"]]).delete()
+        self.exams.append(exam)
+        return exam
 
-    new = [exam for exam in exams if not exam.pk]
-    rows = [(dataset, source.pk, patient_ids[exam.pseudonym], *exam.details) for exam in new]
-    ids = insert_numbered(Exam, ["dataset_id", "added_by_id", "patient_id", *DETAILS], rows)
-    for exam, pk in zip(new, ids, strict=True):
-        exam.pk = pk
+    def _why_refused(self, exam: JoinedExam, delivery: Delivery) -> str:
+        if delivery.has_patient_id and delivery.pseudonym != exam.pseudonym:
+            if any(each.has_patient_id for each in exam.accepted):
+                return ANOTHER_PATIENT
+            if exam.used_by and self._splits.get(delivery.pseudonym, exam.split) != exam.split:
+                return f"this exam's patient is in another split, and {exam.used_by} uses it"
+        if len(exam.deliveries) >= MAX_VERSIONS and not delivery.version.says_nothing:
+            versions = {each.version for each in exam.accepted if not each.version.says_nothing}
+            if len(versions | {delivery.version}) > MAX_VERSIONS:
+                return TOO_MANY_VERSIONS
+        return ""
+
+    def _fill_gaps(self, exam: JoinedExam, delivery: Delivery) -> None:
+        """What is known stays."""
+        if delivery.has_patient_id:
+            exam.pseudonym = delivery.pseudonym
+            wanted = exam.split if exam.used_by else delivery.split
+            exam.split = self._splits.setdefault(delivery.pseudonym, wanted)
+            # An exam that went by its UID takes its accession number. Without a patient id it
+            # cannot, because its own id then names its patient.
+            if exam.source_id == delivery.study_uid:
+                exam.source_id = delivery.exam_key
+        exam.study_uid = exam.study_uid or delivery.study_uid
+        exam.sex = exam.sex or delivery.sex
+        exam.date = exam.date or delivery.date
+        if exam.age is None:
+            exam.age = delivery.age
+
+    def _index(self, exam: JoinedExam) -> None:
+        self._by_key[exam.source_id] = exam
+        if exam.study_uid:
+            self._by_key.setdefault(exam.study_uid, exam)

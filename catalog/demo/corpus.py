@@ -32,9 +32,9 @@ def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
             "frontal": "",
             "lateral": "",
         }
-        views = {"frontal": draw_frontal} | (
-            {"lateral": draw_lateral} if words.random() < 0.9 else {}
-        )
+        views = {"frontal": draw_frontal}
+        if words.random() < 0.9:
+            views["lateral"] = draw_lateral
         for view, draw in views.items():
             row[view] = name = f"images/{exam_id}-{view}.jpg"
             draw(findings, side, np.random.default_rng(number)).save(folder / name, quality=90)

@@ -2,7 +2,6 @@
 
 import random
 import uuid
-from typing import Any
 
 from accounts.members import add_member
 from accounts.models import Role, User
@@ -11,16 +10,18 @@ from common.refusal import Refusal
 from jobs.claims import Claim
 from jobs.dispatch import create_job
 from jobs.registry import Publish
+from jobs.results import JobResult
 from review import grading, studies
 from review.models import Assignment, Grade, Study
 
-DRAFT, READ = "demo-draft-study", "demo-simulate-readers"
+DRAFT = "demo-draft-study"
+READ = "demo-simulate-readers"
 ERROR_RATES = {"simulated-a": 0.05, "simulated-b": 0.09, "simulated-c": 0.13}
 ASKED = ("cardiomegaly", "pleural-effusion", "consolidation")
 
 
 def draft_simulated_study(claim: Claim, run_id: int) -> Publish:
-    def publish() -> dict[str, Any]:
+    def publish() -> JobResult:
         dataset = claim.dataset
         study = Study(
             dataset=dataset,
@@ -33,7 +34,7 @@ def draft_simulated_study(claim: Claim, run_id: int) -> Publish:
         study.one_per_patient = False
         studies.save_draft(study, None, list(dataset.findings.filter(key__in=ASKED)))
         create_job(READ, dataset, None, after=study.job, study_id=study.pk)
-        return {}
+        return JobResult()
 
     return publish
 
@@ -42,7 +43,7 @@ def simulate_readers(claim: Claim, study_id: int) -> Publish:
     if not claim.dataset.is_synthetic:
         raise Refusal("Readers are simulated only on synthetic data.")
 
-    def publish() -> dict[str, Any]:
+    def publish() -> JobResult:
         study = Study.objects.get(pk=study_id)
         for name in ERROR_RATES:
             User.objects.get_or_create(username=name, is_simulated=True, password="!")
@@ -51,7 +52,7 @@ def simulate_readers(claim: Claim, study_id: int) -> Publish:
         for assignment in study.assignments.all():
             _read(assignment)
         studies.close_study(study, None)
-        return {}
+        return JobResult()
 
     return publish
 
@@ -62,16 +63,18 @@ def _read(assignment: Assignment) -> None:
     generator, grades = random.Random(name), []
     for question in study.questions.all():
         for position, case in enumerate(assignment.order):
-            sees = (question.name in true_findings(exams[case])) != (
-                generator.random() < ERROR_RATES[name]
-            )
+            sees = question.name in true_findings(exams[case])
+            if generator.random() < ERROR_RATES[name]:
+                sees = not sees
             answer = Grade.Answer.PRESENT if sees else Grade.Answer.ABSENT
-            place = {
-                "assignment": assignment,
-                "position": position,
-                "case_id": case,
-                "question": question,
-            }
-            grades.append(Grade(**place, answer=answer, key=uuid.uuid4()))
+            grade = Grade(
+                assignment=assignment,
+                position=position,
+                case_id=case,
+                question=question,
+                answer=answer,
+                key=uuid.uuid4(),
+            )
+            grades.append(grade)
     Grade.objects.bulk_create(grades)
     grading.sign_off(assignment)

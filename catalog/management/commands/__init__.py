@@ -1,1 +1,1 @@
-"""The `ingest` and `tags` commands."""
+"""The `ingest`, `resplit` and `tags` commands."""

@@ -27,6 +27,11 @@ class Command(ResultCommand):
         parser.add_argument(
             "--split", choices=["80-10-10", "70-10-20"], default="", help="in place of the source's"
         )
+        parser.add_argument(
+            "--keep-non-chest",
+            action="store_true",
+            help="use images whose headers name another body part, and set none aside",
+        )
         ready = parser.add_argument_group("ready labels")
         ready.add_argument(
             "--label-column",
@@ -50,7 +55,12 @@ class Command(ResultCommand):
         )
         dataset = found_or_created(options["dataset"], options["ontology"] or ontology_for(paths))
         source = create_import(
-            dataset, paths, reading, uncertain=options["uncertain"], cohort=options["cohort"]
+            dataset,
+            paths,
+            reading,
+            options["keep_non_chest"],
+            uncertain=options["uncertain"],
+            cohort=options["cohort"],
         )
         job, refresh = start_import(source, None)
         try:

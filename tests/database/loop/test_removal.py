@@ -49,8 +49,15 @@ def test_a_patient_goes_from_everywhere_and_what_used_them_is_named(
         run_jobs()
     newest = dataset.label_sets.first()
     assert dataset.jobs.get(kind="remove-patient").result == {
-        **{"exams": 1, "reports": 2, "images": 2, "sentences": 1, "files_left": 2},
-        **{"label_sets": [newest.pk], "runs": [world.run.pk], "studies": [world.closed.pk]},
+        "exams": 1,
+        "reports": 2,
+        "images": 2,
+        "sentences": 1,
+        "files_left": 2,
+        "imports_discarded": [],
+        "label_sets": [newest.pk],
+        "runs": [world.run.pk],
+        "studies": [world.closed.pk],
     }
     assert (dataset.exams.count(), dataset.patients.count(), len(labels_of(newest))) == (35, 35, 35)
     assert not dataset.sentences.filter(text__contains="unique").exists()

@@ -1,0 +1,87 @@
+"""What depends on an import, worked out from the label sets, runs and studies that exist now."""
+
+import datetime
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from accounts.models import Dataset
+from common.bulk import integer_columns
+from corpus.models import Import, LoggedDelivery
+from curation.labels.label_files import LabelFiles
+from curation.models import LabelSet
+from jobs.models import Job
+from review.studies import DRAW
+
+
+class Dependant(NamedTuple):
+    """Something that was made from the exams which the dataset held at one moment."""
+
+    made_at: datetime.datetime
+    name: str
+    ready_labels: LabelSet | None = None  # if it came as a table, with an import of its own
+
+
+def used_by(dataset: Dataset, undoing: bool = False) -> dict[int, str]:
+    """By import, the first thing that keeps its exams in their splits.
+
+    An import's own table of labels does not, so that its patients can still become known. It does
+    during an undo, which must not move exams under a label set that stays.
+    """
+    dependants = _dependants(dataset)
+    if not dependants:
+        return {}
+    found = {}
+    for source in dataset.imports.filter(undo_job=None).exclude(job=None).select_related("job"):
+        for dependant in _made_since(source, dependants):
+            if undoing or not _came_with(source, dependant):
+                found[source.pk] = dependant.name
+                break
+    return found
+
+
+def blockers_of(source: Import) -> list[str]:
+    """What would lose exams, reports or images if the import were undone. Oldest first."""
+    if source.state == "undone":
+        return []
+    return [
+        dependant.name
+        for dependant in _made_since(source, _dependants(source.dataset))
+        if dependant.ready_labels is None
+        or (not _came_with(source, dependant) and _would_lose_exams(dependant.ready_labels, source))
+    ]
+
+
+def _dependants(dataset: Dataset) -> list[Dependant]:
+    found = [
+        Dependant(each.created_at, f"label set {each.pk}", each if each.is_ready else None)
+        for each in dataset.label_sets.defer("findings", "inputs", "counts")
+    ]
+    # A run looks for its images when it starts.
+    for pk, created, started in dataset.runs.values_list(
+        "pk", "job__created_at", "job__started_at"
+    ):
+        found.append(Dependant(started or created, f"run {pk}"))
+    draws = dataset.jobs.filter(kind=DRAW, state=Job.State.DONE).order_by("pk")
+    drawn_at = {job.params["study_id"]: job.finished_at or job.created_at for job in draws}
+    for pk in dataset.studies.filter(pk__in=drawn_at).values_list("pk", flat=True):
+        found.append(Dependant(drawn_at[pk], f"study {pk}"))
+    return sorted(found, key=lambda dependant: dependant.made_at)
+
+
+def _made_since(source: Import, dependants: list[Dependant]) -> list[Dependant]:
+    job = source.job
+    return [each for each in dependants if job and each.made_at >= job.created_at]
+
+
+def _came_with(source: Import, dependant: Dependant) -> bool:
+    return dependant.ready_labels is not None and dependant.ready_labels.job_id == source.job_id
+
+
+def _would_lose_exams(label_set: LabelSet, source: Import) -> bool:
+    """Only if 0.1.0 made it: a later table's rows are deliveries, which keep their exams."""
+    others = LoggedDelivery.objects.filter(exam=OuterRef("pk")).exclude(source=source)
+    [only_its_own] = integer_columns(source.exams.filter(~Exists(others)).values_list("pk"))
+    files = LabelFiles.load(label_set.folder)
+    return bool(np.isin(files.exam_ids[files.included], only_its_own).any())
