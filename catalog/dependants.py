@@ -1,4 +1,4 @@
-"""What depends on an import, worked out from the label sets, runs and studies that exist now."""
+"""What depends on an import, worked out from the label sets, runs and so on that exist now."""
 
 import datetime
 from typing import NamedTuple
@@ -67,6 +67,9 @@ def _dependants(dataset: Dataset) -> list[Dependant]:
     drawn_at = {job.params["study_id"]: job.finished_at or job.created_at for job in draws}
     for pk in dataset.studies.filter(pk__in=drawn_at).values_list("pk", flat=True):
         found.append(Dependant(drawn_at[pk], f"study {pk}"))
+    for check in dataset.label_checks.select_related("job"):
+        sampled_at = check.job.finished_at if check.job else None
+        found.append(Dependant(sampled_at or check.created_at, f"label check {check.pk}"))
     return sorted(found, key=lambda dependant: dependant.made_at)
 
 

@@ -9,7 +9,7 @@ from catalog.exam_search import HAVING
 from catalog.importing import preview_version
 from common.forms import FilesField
 from common.refusal import Refusal
-from corpus.formats.exam_table import SPELLINGS
+from corpus.formats.exam_columns import SPELLINGS
 from corpus.formats.records import ReadOptions
 from corpus.models import Import, Split
 from corpus.previews import Preview

@@ -8,8 +8,8 @@ KINDS[importing.PREVIEW] = JobKind("Preview an import", preview_import)
 KINDS[importing.IMPORT] = JobKind(
     "Import exams", importing.import_exams, why_no_retry=importing.why_not_resumed
 )
-KINDS[undoing.UNDO] = JobKind("Undo an import", undoing.undo_import)
-KINDS[removal.REMOVE] = JobKind("Remove a patient", removal.remove_patient)
+KINDS[undoing.UNDO] = JobKind("Undo an import", undoing.undo_import, runs_alone=True)
+KINDS[removal.REMOVE] = JobKind("Remove a patient", removal.remove_patient, runs_alone=True)
 KINDS[splitting.SPLIT_AGAIN] = JobKind("Split reports again", split_reports_again)
 KINDS[simulation.DRAFT] = JobKind(
     "Draft a study for simulated readers", simulation.draft_simulated_study

@@ -91,7 +91,7 @@ def _erase_from_rejections(claim: Claim, removed: RemovedIds) -> None:
 
 def _erase_from_jobs(dataset: Dataset, removed: RemovedIds) -> None:
     ended = dataset.jobs.exclude(state__in=Job.ACTIVE)
-    for job in ended.filter(params__has_key="path"):
+    for job in ended.filter(params__has_key="path").exclude(params__path=""):
         discard_uploads([settings.READROOM_HOME / job.params["path"]])
         path = Path(job.params["path"])
         if removed.named_in(path.name):

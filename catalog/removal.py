@@ -17,13 +17,12 @@ from corpus.images import delete_viewer_files
 from corpus.inventory import begin_change, recount
 from corpus.joining import keys_of
 from corpus.models import Image, KeptSentence, Patient, Removal, Report
+from curation.erasing import erase_sentences
 from curation.labels.label_sets import erase_from_label_set, includes_any
-from curation.models import Tag
 from curation.refresh_requests import REFRESH
 from jobs.claims import Claim
 from jobs.dispatch import create_job, send
 from jobs.models import Job
-from jobs.recovery import restart
 from jobs.registry import Publish
 from jobs.results import JobResult
 from review.models import Study
@@ -39,6 +38,13 @@ class Uses(BaseModel):
     label_sets: list[int]
     runs: list[int]
     studies: list[int]
+
+    def with_those_of(self, other: "Uses") -> "Uses":
+        return Uses(
+            label_sets=sorted({*self.label_sets, *other.label_sets}, reverse=True),
+            runs=sorted({*self.runs, *other.runs}, reverse=True),
+            studies=sorted({*self.studies, *other.studies}, reverse=True),
+        )
 
 
 class RemovalResult(Uses, JobResult):
@@ -95,13 +101,18 @@ def request_removal(patient: Patient, by: User) -> Job:
 
 
 def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) -> Publish:
-    """Each step may be done again, so a job that is killed halfway can start anew."""
+    """It runs alone, so no other job can write back what it had read of the patient.
+
+    Each step may be done again, so a job that is killed halfway can start anew.
+    """
     dataset = claim.dataset
     removal = dataset.removals.filter(job=claim.job).first()
     if removal is None:
         patient = _still_there(dataset, patient_id)
         exams = _exam_ids(patient)
         _require_no_open_study(dataset, exams)
+        # An earlier attempt may have erased some uses, and others may have come since it was asked.
+        used = Uses.model_validate(uses).with_those_of(uses_of(patient))
         # Files first, so that the transaction stays short.
         claim.progress("Erasing from label sets and runs")
         for label_set in dataset.label_sets.all():
@@ -109,7 +120,7 @@ def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) ->
         for run in dataset.runs.filter(job__state=Job.State.DONE):
             erase_from_run(run, exams)
         with claim.writing():
-            removal = _remove(claim.job, patient_id, Uses.model_validate(uses))
+            removal = _remove(claim.job, patient_id, used)
 
     claim.progress("Erasing from imports, jobs and caches")
     recount(dataset)
@@ -119,18 +130,13 @@ def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) ->
 
 def _remove(job: Job, patient_id: int, uses: Uses) -> Removal:
     dataset = job.dataset
-    _restart_other_jobs(job)
     begin_change(dataset)
     patient = _still_there(dataset, patient_id)
     exams = _exam_ids(patient)
     _require_no_open_study(dataset, exams)
-    # Once more, for those that were made while the job waited or worked.
-    late = uses_of(patient)
-    for label_set in dataset.label_sets.all():
-        erase_from_label_set(label_set, exams)
     erase_from_training(patient)
     source_ids = list(patient.exams.values_list("source_id", flat=True))
-    for study in dataset.studies.filter(Q(pk__in=late.studies) | ~Q(listed=[])):
+    for study in dataset.studies.filter(Q(pk__in=uses.studies) | ~Q(listed=[])):
         erase_cases(study, job.created_by, exams, source_ids)
 
     deliveries = [d for own in deliveries_of(exams).values() for d in own if not d.is_refused]
@@ -156,23 +162,12 @@ def _remove(job: Job, patient_id: int, uses: Uses) -> Removal:
         sentences=len(sentences),
         files_left=sum(not image.is_copy for image in images),
         imports_discarded=leftovers.discard_unread_files(dataset),
-        label_sets=sorted({*uses.label_sets, *late.label_sets}, reverse=True),
-        runs=sorted({*uses.runs, *late.runs}, reverse=True),
-        studies=late.studies,
+        label_sets=uses.label_sets,
+        runs=uses.runs,
+        studies=uses.studies,
     ).model_dump()
     audit(job.created_by, dataset, "patient removed", **result)
     return dataset.removals.create(job=job, digests=digests, result=result)
-
-
-def _restart_other_jobs(removing: Job) -> None:
-    """They may have read the patient already, so they must not publish what they have.
-
-    With these rows locked, no job is added or started until the patient has gone.
-    """
-    dataset = Dataset.objects.select_for_update().get(pk=removing.dataset_id)
-    others = dataset.jobs.filter(state__in=Job.ACTIVE).exclude(kind=REMOVE)
-    locked = list(others.select_for_update(no_key=True).values_list("pk", flat=True))
-    restart(Job.objects.filter(pk__in=locked), "A patient was removed. Going on without them.")
 
 
 def _delete_reports(dataset: Dataset, ids: list[int], pseudonyms: set[str]) -> list[str]:
@@ -182,7 +177,7 @@ def _delete_reports(dataset: Dataset, ids: list[int], pseudonyms: set[str]) -> l
     outlived = dataset.sentences.filter(pk__in=kept.values("sentence"), occurrences=None)
     only_theirs.update(outlived.values_list("pk", "digest"))
     kept.delete()
-    Tag.objects.filter(sentence__in=only_theirs).delete()
+    erase_sentences(dataset, list(only_theirs))
     dataset.sentences.filter(pk__in=only_theirs).delete()
     return list(only_theirs.values())
 

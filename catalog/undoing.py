@@ -39,7 +39,7 @@ def _why_blocked(source: Import) -> str:
     cause = f"It cannot be undone, because {first} depends on it."
     if others:
         cause += f" So does each of these: {', '.join(others)}."
-    return f"{cause} A label set, a run or a draft study can be deleted on its own page."
+    return f"{cause} What nothing else uses can be deleted on its own page."
 
 
 @transaction.atomic

@@ -26,7 +26,6 @@ class StoredCounts(BaseModel):
 
     by_split: dict[str, Counts]
     reports_by_splitter: dict[int, int]
-    last_report: int | None
 
 
 def inventory_of(dataset: Dataset) -> Inventory:
@@ -56,14 +55,13 @@ def recount(dataset: Dataset) -> StoredCounts:
         )
         for split in Split.values
     }
-    last = (
-        Report.objects.filter(added_by__dataset=dataset)
-        .values_list("pk", flat=True)
-        .order_by("pk")
-        .last()
+    totals = {split: each.exams for split, each in by_split.items()}
+    for name in Counts.model_fields:
+        totals[name] = sum(getattr(each, name) for each in by_split.values())
+    counts = StoredCounts(by_split=by_split, reports_by_splitter=by_splitter)
+    Inventory.objects.filter(pk=inventory_of(dataset).pk).update(
+        counts=counts.model_dump() | totals
     )
-    counts = StoredCounts(by_split=by_split, reports_by_splitter=by_splitter, last_report=last)
-    Inventory.objects.filter(pk=inventory_of(dataset).pk).update(counts=counts.model_dump())
     return counts
 
 

@@ -2,15 +2,14 @@
 
 import datetime
 import functools
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from corpus.formats.records import ReportStatus
+from corpus.report_text.sections import opens_as_addendum
 from corpus.report_text.sentences import LABELLED_SECTIONS, split_report
 
 MAX_VERSIONS = 50
-ADDENDUM_HEADING = re.compile(r"[\W_]*addendum\s*:", re.IGNORECASE)
 EARLIEST = datetime.datetime.min.replace(tzinfo=datetime.UTC)
 
 
@@ -142,7 +141,7 @@ def _with_addenda(report: Version, addenda: list[Version]) -> Version:
     text = parts[0].text
     for part in parts[1:]:
         # Without a heading it would fall under the last section, which may give no labels.
-        heading = "" if ADDENDUM_HEADING.match(part.text) else "ADDENDUM: "
+        heading = "" if opens_as_addendum(part.text) else "ADDENDUM: "
         text += f"\n\n{heading}{part.text}"
     issued = max((part.issued for part in parts if part.issued), default=None)
     return Version(text, ReportStatus.ADDENDUM, issued)

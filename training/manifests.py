@@ -10,7 +10,7 @@ from django.conf import settings
 from accounts.models import Dataset
 from corpus.images import VIEWS, load_image
 from corpus.links import SPLITS, places_in
-from corpus.models import Image
+from corpus.models import BEST_FIRST, Image
 from curation.labels.label_files import LabelFiles
 from curation.models import LabelSet
 from ml.cache import KEY, ImageCache, Keys
@@ -29,8 +29,9 @@ def training_manifest(label_set: LabelSet) -> tuple[Manifest, int]:
     exam_ids = files.exam_ids[rows]
     images = np.zeros((len(rows), len(VIEWS)), KEY)
     for column, view in enumerate(VIEWS):
-        # Newest first, so that the dict ends up with each exam's first image.
-        stored = Image.objects.filter(exam__dataset=label_set.dataset, view=view).order_by("-pk")
+        # The best comes last, so that the dict ends up with it.
+        stored = Image.objects.filter(exam__dataset=label_set.dataset, view=view)
+        stored = stored.order_by(*BEST_FIRST).reverse()
         first = dict(stored.values_list("exam", "sha256").iterator(50_000))
         places, found = places_in(exam_ids, np.fromiter(first, np.int64))
         images[places, column] = np.array(list(first.values()), KEY)[found]

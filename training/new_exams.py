@@ -16,6 +16,7 @@ from corpus.formats.layouts import open_sources
 from corpus.formats.records import FRONTAL, UNKNOWN, ReadOptions, Rejected, Source
 from corpus.identity import patient_key, pseudonym_of
 from corpus.image_intake import inspect_image
+from corpus.images import best_of_each_view
 from corpus.models import Image
 from jobs.claims import Claim, Watcher
 from jobs.dispatch import create_job, send
@@ -55,14 +56,16 @@ def score_paths(
         exams: dict[str, dict[str, Image]] = {}
         warnings = []
         for exam, images in upload.images.items():
-            by_view = {image.view: image for image in reversed(images)}
+            by_view = best_of_each_view(images)
             if len(images) == 1 and UNKNOWN in by_view:
                 warnings.append(f"{exam}: its one image has no view, and was scored as a frontal.")
                 by_view = {FRONTAL: images[0]}
             if FRONTAL in by_view:
                 exams[exam] = by_view
             else:
-                rejected.append(Rejected(exam, "the exam has no image that is known to be frontal"))
+                causes = [f"its image is {each.set_aside}" for each in images if each.set_aside]
+                causes.append("the exam has no image that is known to be frontal")
+                rejected.append(Rejected(exam, causes[0]))
         if not exams:
             cause = f" {printable(rejected[0].item)}: {rejected[0].cause}." if rejected else ""
             raise Refusal(f"No exam has a frontal image that can be read.{cause}")

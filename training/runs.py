@@ -11,7 +11,6 @@ from django.db import transaction
 from accounts.audit import audit
 from accounts.models import User
 from common.refusal import Refusal
-from corpus.inventory import rely_on
 from corpus.links import SPLITS
 from corpus.models import Image
 from curation.labels.label_policy import INCLUDED
@@ -69,7 +68,6 @@ def create_run(
     run = dataset.runs.create(
         label_set=label_set, job=job, preset=preset, overrides=overrides, recipe_settings=settings
     )
-    rely_on(dataset.imports.all(), f"run {run.pk}")
     audit(by, dataset, "run launched", run=run.pk)
     return run
 
