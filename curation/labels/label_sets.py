@@ -14,7 +14,7 @@ from accounts.audit import audit
 from accounts.models import Dataset, Role, User
 from common.bulk import integer_columns
 from common.refusal import Refusal
-from corpus.inventory import adults_with_pa, inventory_of, rely_on
+from corpus.inventory import adults_with_pa, inventory_of
 from corpus.links import SPLITS, Links, load_links, places_in
 from curation.figures import report_stamps
 from curation.labels.label_counts import (
@@ -111,7 +111,6 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
             remaining = integer_columns(dataset.exams.values_list("pk"))[0]
             erase_from_label_set(label_set, np.setdiff1d(links.exam_ids, remaining).tolist())
         save_report_stamps(dataset, revision, inputs.report_stamps)
-        rely_on(dataset.imports.all(), f"label set {label_set.pk}")
         audit(claim.job.created_by, dataset, "label set built", label_set=label_set.pk)
         totals = totals_of(label_set)
         return LabelSetBuilt(

@@ -11,7 +11,6 @@ from accounts.audit import audit
 from accounts.models import Dataset, User
 from corpus.formats import records
 from corpus.formats.tables import squash
-from corpus.inventory import rely_on
 from corpus.links import Links, load_links
 from corpus.models import Import
 from curation.labels.label_policy import Labels, Outcome
@@ -78,8 +77,6 @@ def prepare_ready_labels(claim: Claim, source: Import) -> Publish:
     def publish() -> dict[str, Any]:
         if same is None:
             label_set.save()
-            owners = dataset.imports.filter(pk__in=source.ready_labels.values("exam__added_by"))
-            rely_on(owners.exclude(pk=source.pk), f"label set {label_set.pk}")
             audit(claim.job.created_by, dataset, "label set built", label_set=label_set.pk)
         source.ready_labels.all().delete()
         return {"label_set": (same or label_set).pk}
