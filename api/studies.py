@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -10,7 +9,6 @@ from api.jobs import JobSerializer
 from api.operations import Call, Id, operations_under, route
 from api.runs import finished_run
 from common.refusal import Refusal
-from curation.labels.searches import check_hits
 from curation.models import Finding, Hit
 from curation.ontology.findings import Ontology
 from review import questions, studies
@@ -115,6 +113,12 @@ class CheckedHitsSerializer(serializers.Serializer):
     struck = serializers.ListField(
         child=Id(), max_length=1000, help_text="The false ones of those."
     )
+    seen_struck = serializers.ListField(
+        child=Id(),
+        max_length=1000,
+        required=False,
+        help_text="Those that you saw struck out. Without it, a colleague's strike is not undone.",
+    )
 
 
 class NewReaderSerializer(serializers.Serializer):
@@ -183,10 +187,7 @@ def list_hits(call: Call, study_id: int, question_id: int) -> Any:
 )
 def strike_hits(call: Call, study_id: int, question_id: int) -> Study:
     """The cases are drawn again."""
-    question = _question(call, study_id, question_id)
-    with transaction.atomic():
-        studies.draw_again(question.study, call.user)
-        check_hits(question.search, call.user, call.body["checked"], call.body["struck"])
+    questions.strike_hits(_question(call, study_id, question_id), call.user, **call.body)
     return find_study(call, study_id)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from django.conf import settings
 
 from common.refusal import Refusal
+from corpus.models import Split
 from jobs.claims import Claim
 from jobs.registry import Publish
 from jobs.results import JobResult
@@ -147,6 +148,10 @@ def _describe(study: Study, question: Question, sheet: AnswerSheet) -> QuestionR
         post_hoc=[],
         **dict(agreement),
     )
+    if study.split == Split.VALIDATION and sheet.model is not None:
+        result.warnings.append(
+            "These are validation cases, on which the model was tuned, so they flatter it."
+        )
     if study.reference:
         _add_accuracy(result, sheet)
     if study.is_aided:

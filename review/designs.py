@@ -8,7 +8,8 @@ from django.utils import timezone
 from accounts.models import User
 from common.refusal import Refusal
 from common.stale_forms import version_of
-from curation.labels.searches import create_search
+from corpus.inventory import inventory_of
+from curation.labels.searches import create_search, search_again
 from curation.models import Finding, TextSearch
 from jobs.models import Job
 from review.blinding import is_blind
@@ -87,21 +88,28 @@ def ask_about(study: Study, by: User | None, findings: Sequence[Finding]) -> Non
                 finding=finding, name=finding.name, definition=finding.definition, search=search
             )
         elif question.search.split != study.split:
-            search_anew(question, by, question.search.pattern)
-
-
-def search_anew(question: Question, by: User | None, pattern: str) -> None:
-    study = question.study
-    earlier = question.search
-    question.search = create_search(study.dataset, by, question.finding, pattern, study.split)
-    question.save()
-    cancel_jobs([earlier.job_id])
-    earlier.delete()
+            earlier = question.search
+            question.search = create_search(
+                study.dataset, by, finding, earlier.pattern, study.split
+            )
+            question.save()
+            cancel_jobs([earlier.job_id])
+            earlier.delete()
 
 
 def searches_to_run(study: Study, by: User | None) -> list[Job]:
-    jobs = [question.search.job for question in study.questions.select_related("search__job")]
-    return [job for job in jobs if job.state != Job.State.DONE]
+    """A search that has not seen the latest reports would count their findings as absent."""
+    revision = inventory_of(study.dataset).revision
+    reports_changed = not Study.objects.filter(pk=study.pk, searched_revision=revision).exists()
+    Study.objects.filter(pk=study.pk).update(searched_revision=revision)
+    jobs = []
+    for question in study.questions.all():
+        search = question.search
+        if search.job.can_retry or (reports_changed and search.job.state != Job.State.QUEUED):
+            search_again(search, by)
+        if search.job.state != Job.State.DONE:
+            jobs.append(search.job)
+    return jobs
 
 
 def delete_questions(questions: QuerySet[Question]) -> None:

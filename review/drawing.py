@@ -2,7 +2,6 @@
 
 from common.refusal import Refusal
 from corpus.images import cache_for_viewer, first_images
-from corpus.inventory import rely_on
 from corpus.models import Image, Report
 from curation.labels.searches import exams_with
 from jobs.claims import Claim
@@ -67,7 +66,6 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
     def publish() -> JobResult:
         if not unchanged.update(flow=flow.model_dump()):
             raise Refusal("The study changed while its cases were being drawn.")
-        rely_on(study.dataset.imports.all(), f"study {study.pk}")
         study.cases.all().delete()
         Case.objects.bulk_create(cases)
         Opinion.objects.bulk_create(opinions)

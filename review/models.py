@@ -53,7 +53,8 @@ class Study(models.Model):
     repeats = models.PositiveSmallIntegerField(default=0)
     one_per_patient = models.BooleanField(default=True)
     seed = models.PositiveIntegerField(default=new_seed)
-    flow = models.JSONField(default=dict)  # how many exams each step of the draw left
+    flow = models.JSONField(default=dict)  # a `CaseFlow`
+    searched_revision = models.UUIDField(null=True)  # the dataset's, when its searches were sent
 
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     informed = models.ManyToManyField(User, related_name="+")  # who has drawn or seen the pools

@@ -1,13 +1,15 @@
 """Changing one question of a draft: its search, its hits and its threshold."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 
 from accounts.audit import audit
 from accounts.models import User
 from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
+from curation.labels.searches import check_hits, search_again
 from review.blinding import disclose
-from review.designs import search_anew
 from review.models import Question, Study
 from review.studies import draw_again, locked
 
@@ -31,10 +33,22 @@ def change_question(
     audit(by, study.dataset, "question changed", study=study.pk, question=current.pk, was=was)
     # By lines, since each line is a term of its own.
     if _words_by_line(pattern) != _words_by_line(current.search.pattern):
-        search_anew(current, by, pattern)
+        search_again(current.search, by, pattern)
     current.chosen_threshold = threshold
     current.save()
     draw_again(study, by)
+
+
+@transaction.atomic
+def strike_hits(
+    question: Question,
+    by: User,
+    checked: Collection[int],
+    struck: Collection[int],
+    seen_struck: Collection[int] | None = None,
+) -> None:
+    draw_again(disclose(by, question.study), by)
+    check_hits(question.search, by, checked, struck, seen_struck)
 
 
 def _words_by_line(pattern: str) -> list[list[str]]:

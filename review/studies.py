@@ -125,8 +125,7 @@ def assign(
 ) -> Assignment:
     """Add a reader to a draft, or in an open study take over from one, whose grades stay."""
     study = locked(study, Study.State.OPEN if replaces else Study.State.DRAFT)
-    if Role.READER not in roles_of(user, study.dataset):
-        raise Refusal(f"{user} does not have the reader role in this dataset.")
+    _require_reader_role(user, study)
     if study.assignments.filter(user=user).exists():
         raise Refusal(f"{user} is already a reader of this study.")
     assignment = study.assignments.create(
@@ -166,6 +165,7 @@ def open_study(study: Study, by: User | None, seen: str | None = None) -> None:
     if study.assignments.count() < 2:
         raise Refusal("Agreement needs at least two readers. TextRay had three.")
     for assignment in study.assignments.all():
+        _require_reader_role(assignment.user, study)
         _require_blind_or_declared(assignment)
         _start_reading(assignment)
     study.state = Study.State.OPEN
@@ -224,6 +224,11 @@ def why_not_run_again(job: Job) -> str:
     if Study.objects.filter(job=job).exists():
         return ""
     return "Its study has changed or been deleted since, so this job is no longer needed."
+
+
+def _require_reader_role(user: User, study: Study) -> None:
+    if Role.READER not in roles_of(user, study.dataset):
+        raise Refusal(f"{user} does not have the reader role in this dataset.")
 
 
 def _require_blind_or_declared(assignment: Assignment) -> None:

@@ -45,11 +45,13 @@ def read_answer(where: str, cell: str) -> float:
 
 
 def complete_rows(
-    path: Path, naming: Sequence[str], values: Sequence[str]
+    path: Path, naming: Sequence[str], values: Sequence[str], encoding: str = ""
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row with its place. A bad one ends it: no statistic may rest on part of a file."""
     fields = [*naming, *values]
-    table = Table(path, {field: [f"{field} id"] for field in fields}, required=fields)
+    table = Table(
+        path, {field: [f"{field} id"] for field in fields}, required=fields, encoding=encoding
+    )
     empty = True
     for row in table:
         missing = [field for field in naming if not row.cells[field]]
@@ -63,13 +65,15 @@ def complete_rows(
         raise Refusal(f"{path.name} has a header and no rows.")
 
 
-def agreement_of_file(path: Path, model: str = "", report: str = "") -> list[FindingAgreement]:
+def agreement_of_file(
+    path: Path, model: str = "", report: str = "", encoding: str = ""
+) -> list[FindingAgreement]:
     """In the order of the findings' names."""
     if model and model.casefold() == report.casefold():
         raise Refusal(f"{model!r} cannot be both the model and the report.")
     cases, people, findings = Names(), Names(), Names()
     answers: dict[int, dict[tuple[int, int], float]] = {}
-    for where, cells in complete_rows(path, ["case", "reader", "finding"], ["answer"]):
+    for where, cells in complete_rows(path, ["case", "reader", "finding"], ["answer"], encoding):
         own = answers.setdefault(findings.number(cells["finding"]), {})
         place = cases.number(cells["case"]), people.number(cells["reader"])
         _put_once(own, place, read_answer(where, cells["answer"]), where)
@@ -101,12 +105,14 @@ def agreement_of_file(path: Path, model: str = "", report: str = "") -> list[Fin
     return sorted(results, key=lambda result: result.finding)
 
 
-def mrmc_of_file(path: Path, covariance: str) -> Mrmc:
+def mrmc_of_file(path: Path, covariance: str, encoding: str = "") -> Mrmc:
     """With the treatments in the order of their names."""
     treatments, readers, cases = Names(), Names(), Names()
     ratings: dict[tuple[int, int, int], float] = {}
     truths: dict[int, float] = {}
-    for where, cells in complete_rows(path, ["reader", "treatment", "case", "truth"], ["rating"]):
+    for where, cells in complete_rows(
+        path, ["reader", "treatment", "case", "truth"], ["rating"], encoding
+    ):
         case = cases.number(cells["case"])
         truth = read_answer(where, cells["truth"])
         if math.isnan(truth) or truths.setdefault(case, truth) != truth:

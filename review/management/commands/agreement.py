@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from common.commands import ResultCommand
 from common.templatetags.figures import figure, signed
+from corpus.reading_arguments import add_encoding_argument
 from review.stats.agreement import FindingAgreement
 from review.stats.grade_files import agreement_of_file
 
@@ -14,6 +15,7 @@ class Command(ResultCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
+        add_encoding_argument(parser)
         parser.add_argument(
             "--model", default="", metavar="NAME", help="the reader that is a model"
         )
@@ -22,7 +24,9 @@ class Command(ResultCommand):
         )
 
     def run(self, **options: Any) -> dict[str, Any]:
-        rows = agreement_of_file(options["file"], options["model"], options["report"])
+        rows = agreement_of_file(
+            options["file"], options["model"], options["report"], options["encoding"]
+        )
         return {row.finding: row.model_dump(mode="json") for row in rows}
 
     def describe(self, result: dict[str, Any]) -> str:

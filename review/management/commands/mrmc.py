@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from common.commands import ResultCommand
 from common.templatetags.figures import figure
+from corpus.reading_arguments import add_encoding_argument
 from review.stats.grade_files import mrmc_of_file
 from review.stats.mrmc import COVARIANCES, DELONG, Mrmc
 
@@ -14,10 +15,12 @@ class Command(ResultCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
+        add_encoding_argument(parser)
         parser.add_argument("--covariance", choices=COVARIANCES, default=DELONG)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        return mrmc_of_file(options["file"], options["covariance"]).model_dump(mode="json")
+        result = mrmc_of_file(options["file"], options["covariance"], options["encoding"])
+        return result.model_dump(mode="json")
 
     def describe(self, result: dict[str, Any]) -> str:
         mrmc = Mrmc.model_validate(result)

@@ -14,7 +14,7 @@ def test_pages_exports_and_the_api_agree_with_practice_repeats_a_replacement_and
     assert positive < 4
     client = client_of(admin)
     page = text_of(client.get(address("study", study)))
-    assert "Cases that count 7: 2 positive, 5 random" in page
+    assert "Cases that count 7 in all, of which 2 positive and 5 random" in page
     assert "5 practice cases and 7 hidden repeats. That makes 19 for each reader." in page
     assert f"See its 1 sentence {positive} " in page
     assert "0 of 19" in page
@@ -32,7 +32,9 @@ def test_pages_exports_and_the_api_agree_with_practice_repeats_a_replacement_and
     assert "out of date" in text_of(client.get(address("study-results", study)))
     run_jobs()
     page = text_of(client.get(address("study-results", study)))
-    assert "Cases that count 6: 1 positive, 5 random Removed since 1 more" in page
+    assert (
+        "Cases that count 6 in all, of which 1 positive and 5 random Removed since 1 more" in page
+    )
     assert f"cardiomegaly 6 {positive - 1} / {7 - positive}" in page
     assert (page.count("17 of 17"), page.count("1 of 17, replaced")) == (2, 1)
     assert "17 of 17 cases" in text_of(client_of(readers[1]).get(url("reading", dataset)))

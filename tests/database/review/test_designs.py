@@ -1,6 +1,8 @@
+import itertools
+
 from review import questions, studies
 from review.models import Study
-from tests.database.building import client_of, draft_study, run_jobs
+from tests.database.building import client_of, draft_study, ingest, patients_in, run_jobs
 from tests.database.review.steps import address, drawn, hidden, text_of
 
 
@@ -31,3 +33,25 @@ def test_a_question_keeps_its_search_and_threshold_when_the_split_changes(datase
     question = study.questions.get()
     assert (question.search.pattern, question.chosen_threshold) == ("lungs", 0.4)
     assert {exam.split("-")[0] for exam in drawn(study)} == {"validation"}
+
+
+def test_a_new_draw_searches_reports_that_came_since_and_keeps_the_strikes(dataset, admin, readers):
+    study = draft_study(dataset, admin, randoms=20)
+    question = study.questions.get()
+    hit = question.search.hits.get().pk
+    questions.strike_hits(question, admin, [hit], [hit])
+    run_jobs()
+    patient = next(itertools.islice(patients_in("test"), 20, None))
+    row = {
+        "exam_id": "late",
+        "patient_id": patient,
+        "report": "Severe cardiomegaly.",
+        "frontal": 500,
+    }
+    ingest(dataset, [row])
+    studies.draw_again(study, admin)
+    run_jobs()
+    assert [each.case.exam.source_id for each in question.opinions.filter(report=True)] == ["late"]
+    assert "its 2 sentences (1 struck out)" in text_of(
+        client_of(admin).get(address("study", study))
+    )

@@ -19,6 +19,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="study",
+            name="searched_revision",
+            field=models.UUIDField(null=True),
+        ),
+        migrations.AddField(
             model_name="opinion",
             name="reference_source",
             field=models.CharField(
