@@ -6,12 +6,14 @@ from rest_framework import serializers
 
 from api.jobs import JobSerializer
 from api.operations import Call, Id, operations_under, route
+from common.refusal import Refusal
 from curation.checks import errors, reading, reference_tables
 from curation.checks.drawing import MAX_REPORTS, start_check
 from curation.checks.exports import sample_download
 from curation.checks.models import LabelCheck
 from curation.checks.permissions import CHECK_LABELS, EXPORT_SAMPLES
 from curation.checks.quality import Quality, quality_by
+from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 
 operation = operations_under("checks")
@@ -200,10 +202,11 @@ def _check(call: Call, check_id: int) -> LabelCheck:
 
 
 def _label_set(call: Call) -> LabelSet:
-    label_sets = call.dataset.label_sets
-    return get_object_or_404(
-        label_sets, pk=call.query.get("label_set") or getattr(label_sets.first(), "pk", 0)
-    )
+    if "label_set" in call.query:
+        return get_object_or_404(call.dataset.label_sets, pk=call.query["label_set"])
+    if label_set := current_label_set(call.dataset):
+        return label_set
+    raise Refusal("This dataset has no label set to measure yet.")
 
 
 CHECK = "label-checks/<int:check_id>/"

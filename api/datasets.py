@@ -10,7 +10,7 @@ from accounts.models import AuditEvent, Dataset, Role, User
 from accounts.permissions import ENTER_DATASET, MANAGE_PEOPLE, READ_AUDIT_LOG, require_site_admin
 from api.operations import Call, operations_under, route
 from catalog import datasets
-from corpus.inventory import inventory_of
+from corpus.inventory import visible_counts
 from curation.ontology.ontology_files import SHIPPED
 
 operation = operations_under("datasets")
@@ -29,8 +29,7 @@ class DatasetSerializer(serializers.ModelSerializer):
         return sorted(roles_of(self.context["call"].user, dataset))
 
     def get_counts(self, dataset: Dataset) -> dict[str, int]:
-        counts = inventory_of(dataset).counts
-        return {name: counts.get(name, 0) for name in ("patients", "exams", "reports", "images")}
+        return visible_counts(self.context["call"].user, dataset).model_dump()
 
 
 class NewDatasetSerializer(serializers.Serializer):

@@ -8,6 +8,7 @@ from jobs.dispatch import send_once
 from jobs.models import Job
 
 REFRESH = "refresh-queue"
+RERANK = "rerank-queue"
 TAGS_BETWEEN_REFRESHES = 25
 # A refresh of millions of reports takes a minute, and must not keep a core from the taggers.
 QUICK_SECONDS, REST_FACTOR, LONGEST_REST_SECONDS = 10, 4, 600

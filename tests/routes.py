@@ -21,7 +21,7 @@ ROLES = {
         study-roc study-forest study-table agreement agreement-forest agreement-table file-results
         file-forest file-table compare-runs score predictions undo-import rejected removals audit
         export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
-        comparison-chart export-sample replaced-references take-differences""",
+        comparison-chart export-sample replaced-references take-differences set-aside split-again""",
 }
 API_ROLES = {
     "reader": "assignments worklist case grade aid sign-off",
@@ -31,7 +31,8 @@ API_ROLES = {
     "admin": """members member audit jobs cancel-job retry-job imports import preview-import
         start-import undo-import rejections patient fate tag-file labels datasheet runs run model
         comparison predictions studies study question hits readers reader open-study close-study
-        results grades reference post-hoc disputes grade-files sample""",
+        results grades reference post-hoc disputes grade-files sample
+        set-aside take-in split-again lost-sentences removals lift-removal""",
 }
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}

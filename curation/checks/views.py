@@ -21,6 +21,7 @@ from curation.checks.permissions import CHECK_LABELS, EXPORT_SAMPLES
 from curation.checks.quality import quality_by
 from curation.checks.reference_tables import Upload, check_from_table, upload_readings
 from curation.checks.references import progress_of
+from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 
 ERRORS_A_PAGE = 20
@@ -126,8 +127,8 @@ def errors_page(request: DatasetRequest, check_id: int) -> HttpResponse:
 
 
 def _chosen_label_set(request: DatasetRequest) -> LabelSet | None:
-    label_sets = request.dataset.label_sets
-    return label_sets.filter(pk=id_in(request.GET, "label_set")).first() or label_sets.first()
+    named = request.dataset.label_sets.filter(pk=id_in(request.GET, "label_set")).first()
+    return named or current_label_set(request.dataset)
 
 
 def _to_check(check: LabelCheck) -> HttpResponse:

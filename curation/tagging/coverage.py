@@ -10,25 +10,50 @@ RARE_BELOW = 0.01  # of exams
 CURVE_POINTS = 120
 
 
-def covering_order(links: sparse.csr_array, undecided: Mask, lift: NDArray[np.floating]) -> Places:
-    """The undecided columns, greedily by how nearly each completes the exams that contain it."""
+def covering_order(
+    links: sparse.csr_array, undecided: Mask, lift: NDArray[np.floating], most: int | None = None
+) -> Places:
+    """The undecided columns, greedily by how nearly each completes the exams that contain it.
+
+    Only the first `most` are worked out, if it is given.
+    """
     columns = np.flatnonzero(undecided)
-    left = links[:, columns].astype(np.float32)
+    by_exam = links[:, columns]
+    by_sentence = by_exam.tocsc()
+    missing = np.diff(by_exam.indptr).astype(np.int64)
+    gain = by_exam.T @ _worth(missing)
+    lift = lift[columns]
+    wanted = len(columns) if most is None else min(most, len(columns))
     order = [np.empty(0, np.int64)]
     ranked = 0
-    while len(columns):
-        missing = np.diff(left.indptr)
-        left, missing = left[missing > 0], missing[missing > 0]
-        gain = (left.T @ (1 / missing.astype(np.float32) ** 2)) * lift[columns]
-        # Exact at the head of the queue. Further down, where it will be ranked again before
-        # anyone gets there, longer and longer strides keep the time near-linear.
-        stride = max(1, ranked // (25 if ranked < 2000 else 4), len(columns) // 5000)
-        best = np.argsort(-gain, kind="stable")[:stride]
+    while ranked < wanted:
+        best = _largest(gain * lift, _stride(ranked, len(columns) - ranked))
         order.append(columns[best])
         ranked += len(best)
-        kept = np.delete(np.arange(len(columns)), best)
-        columns, left = columns[kept], left[:, kept]
-    return np.concatenate(order)
+        # Only the exams that contain these sentences change their worth to the others.
+        exams, taken = np.unique(by_sentence[:, best].indices, return_counts=True)
+        gain += by_exam[exams].T @ (_worth(missing[exams] - taken) - _worth(missing[exams]))
+        missing[exams] -= taken
+        gain[best] = -np.inf
+    return np.concatenate(order)[:wanted]
+
+
+def _worth(missing: Places) -> NDArray[np.float64]:
+    """What an exam with so many undecided sentences adds to the gain of each of them."""
+    return (missing > 0) / np.maximum(missing, 1) ** 2
+
+
+def _stride(ranked: int, left: int) -> int:
+    """One at a time at the head of the queue. The rest is ranked again before anyone gets there."""
+    growing = ranked // 25 if ranked < 2000 else ranked // 4
+    return min(max(1, growing, left // 5000), left)
+
+
+def _largest(values: NDArray[np.floating], count: int) -> Places:
+    """Their places, from the largest. Of equal values the first goes first."""
+    values = values.round(6)  # Sums that are equal must not differ by their order of adding.
+    candidates = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
 
 
 def rarity_lift(links: sparse.csr_array, suggested: sparse.csr_array) -> NDArray[np.floating]:

@@ -1,11 +1,15 @@
 """The stored queue order, each sentence's report counts, and the coverage figures."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
+from django.conf import settings
 from more_itertools import chunked
+from numpy.typing import NDArray
 from scipy import sparse
 
+from accounts.models import Dataset
 from common.bulk import integer_columns
 from corpus.links import Ids, Links, places_in
 from curation.figures import Coverage, SplitCounter, choices_of_splits, key_of
@@ -18,6 +22,7 @@ from curation.tagging import coverage
 from curation.tagging.verdict_arrays import VerdictArrays, verdict_arrays
 from curation.tagging.verdicts import Verdict, find_verdicts
 from jobs.claims import Claim
+from ml.files import replacing
 
 GOAL = 0.9
 # Nobody gets this far between two refreshes, so the rest share one rank and need no rewriting.
@@ -47,6 +52,7 @@ def rank_queue(
     coverable = links.matrix[is_coverable]
 
     lift = coverage.rarity_lift(links.matrix, sparse.csr_array(suggested.astype(np.int32)))
+    _store_lift(claim.dataset, links.sentence_ids, lift)
     order = coverage.covering_order(coverable, arrays.of_kind(""), lift)
     reports = counter.reports.sum(axis=0)
     ranks = np.zeros(len(reports), np.int64)
@@ -70,6 +76,24 @@ def rank_queue(
     whole = count(withheld=())
     _add_forecast(whole, coverable, arrays, order, reports)
     return whole, {key_of(withheld): count(withheld) for withheld in choices_of_splits()}
+
+
+def stored_lift(dataset: Dataset, sentence_ids: Ids) -> NDArray[np.floating] | None:
+    """As the last refresh worked it out, if that was for these sentences."""
+    try:
+        with np.load(_lift_file(dataset)) as file:
+            return file["lift"] if np.array_equal(file["sentence_ids"], sentence_ids) else None
+    except FileNotFoundError:
+        return None
+
+
+def _store_lift(dataset: Dataset, sentence_ids: Ids, lift: NDArray[np.floating]) -> None:
+    with replacing(_lift_file(dataset)) as draft:
+        np.savez(draft, allow_pickle=False, sentence_ids=sentence_ids, lift=lift)
+
+
+def _lift_file(dataset: Dataset) -> Path:
+    return settings.READROOM_HOME / "cache" / "queue" / f"{dataset.pk}.npz"
 
 
 def _store(claim: Claim, sentence_ids: Ids, values: Ids) -> None:
