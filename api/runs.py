@@ -9,18 +9,23 @@ from api.imports import FilesSerializer, given_path
 from api.jobs import JobSerializer
 from api.operations import Call, Id, operations_under, route
 from common.refusal import Refusal
-from corpus.embargoes import require_visible
-from corpus.models import Split
 from jobs.dispatch import send
 from jobs.models import Job, Queue
 from ml.presets import PRESETS
 from training import runs
-from training.comparison import compare_runs
-from training.heat_maps import heat_map_job
+from training.blinding import SHAPING_SPLITS
+from training.comparison import Comparison, compare_runs
+from training.heat_maps import exam_to_explain, heat_map_job
 from training.model_cards import model_download
 from training.models import Run
 from training.new_exams import request_scores
-from training.permissions import MANAGE_RUNS, SCORE_NEW_EXAMS, SEE_HEAT_MAPS, SEE_RUN_RESULTS
+from training.permissions import (
+    MANAGE_RUNS,
+    SCORE_NEW_EXAMS,
+    SEE_HEAT_MAPS,
+    SEE_RUNS,
+    SEE_TEST_RESULTS,
+)
 
 operation = operations_under("runs")
 
@@ -31,7 +36,10 @@ class PresetsSerializer(serializers.Serializer):
 
 class RunSerializer(serializers.ModelSerializer):
     job = JobSerializer()
-    summary = serializers.SerializerMethodField(help_text="Null while the test split is withheld.")
+    summary = serializers.SerializerMethodField(
+        help_text="Null while you are a reader in an open study. Where a preset keeps several "
+        "checkpoints, `results.summary_epochs` says which one each figure is from."
+    )
 
     class Meta:
         model = Run
@@ -46,7 +54,7 @@ class RunSerializer(serializers.ModelSerializer):
         )
 
     def get_summary(self, run: Run) -> dict[str, float | None] | None:
-        return None if Split.TEST in self.context["call"].withheld else run.summary
+        return None if self.context["call"].withheld else run.summary
 
 
 class WholeRunSerializer(RunSerializer):
@@ -58,11 +66,11 @@ class WholeRunSerializer(RunSerializer):
         fields = (*RunSerializer.Meta.fields, "settings", "history", "results")
 
     def get_history(self, run: Run) -> list[dict[str, Any]] | None:
-        return None if Split.VALIDATION in self.context["call"].withheld else run.history
+        return run.history if self.context["call"].withheld.isdisjoint(SHAPING_SPLITS) else None
 
     def get_results(self, run: Run) -> dict[str, Any] | None:
-        shown = run.is_finished and Split.TEST not in self.context["call"].withheld
-        return run.results if shown else None
+        shown = run.is_finished and not self.context["call"].withheld
+        return run.results.to_json() if shown else None
 
 
 class NewRunSerializer(serializers.Serializer):
@@ -74,7 +82,10 @@ class NewRunSerializer(serializers.Serializer):
 
 class ComparisonSerializer(serializers.Serializer):
     exams = serializers.IntegerField()
-    findings = serializers.ListField(child=serializers.DictField(), source="rows")
+    findings = serializers.SerializerMethodField()
+
+    def get_findings(self, comparison: Comparison) -> list[dict[str, Any]]:
+        return [dataclasses.asdict(finding) for finding in comparison.findings]
 
 
 @operation("list_presets", returns=PresetsSerializer)
@@ -93,28 +104,37 @@ def list_runs(call: Call) -> Any:
 
 @operation("launch_run", MANAGE_RUNS, body=NewRunSerializer, returns=RunSerializer, status=202)
 def launch_run(call: Call) -> Run:
-    """Cancel or resume it through its job."""
+    """Cancel or resume it through its job.
+
+    If you have an identical run that is waiting or training, you get that one.
+    """
     label_set = get_object_or_404(call.dataset.label_sets, pk=call.body.pop("label_set"))
     run = runs.create_run(label_set, call.user, **call.body)
     send(run.job)
     return run
 
 
-@operation("get_run", SEE_RUN_RESULTS, returns=WholeRunSerializer)
+@operation("get_run", SEE_RUNS, returns=WholeRunSerializer)
 def get_run(call: Call, run_id: int) -> Run:
     return get_object_or_404(call.dataset.runs.select_related("job"), pk=run_id)
 
 
-@operation("download_run", SEE_RUN_RESULTS, returns="application/zip")
+@operation("delete_run", MANAGE_RUNS)
+def delete_run(call: Call, run_id: int) -> None:
+    """With its files, heat maps and scored uploads. It must have ended, and be in no study."""
+    if not runs.was_deleted(call.dataset, run_id):
+        runs.delete_run(get_object_or_404(call.dataset.runs, pk=run_id), call.user)
+
+
+@operation("download_run", SEE_TEST_RESULTS, returns="application/zip")
 def download_run(call: Call, run_id: int) -> HttpResponseBase:
     """Weights, preprocessing, results and a model card."""
     return model_download(finished_run(call, run_id), call.user)
 
 
-@operation("compare_with_run", SEE_RUN_RESULTS, returns=ComparisonSerializer)
-def compare_with_run(call: Call, run_id: int, other_id: int) -> Any:
+@operation("compare_with_run", SEE_TEST_RESULTS, returns=ComparisonSerializer)
+def compare_with_run(call: Call, run_id: int, other_id: int) -> Comparison:
     """DeLong's paired test for each finding, on the test exams that both scored."""
-    require_visible(call.user, call.dataset, Split.TEST)
     return compare_runs(finished_run(call, run_id), finished_run(call, other_id))
 
 
@@ -127,8 +147,10 @@ def score_exams(call: Call, run_id: int) -> Job:
 @operation("draw_heat_maps", SEE_HEAT_MAPS, returns=JobSerializer, status=202)
 def draw_heat_maps(call: Call, run_id: int, exam_id: int) -> Job:
     """The job's result holds each finding's probability, and a map for each view."""
-    exam = get_object_or_404(call.dataset.exams, pk=exam_id)
-    if (job := heat_map_job(finished_run(call, run_id), exam, call.user)) is None:
+    run = finished_run(call, run_id)
+    exam = exam_to_explain(run, exam_id, call.user)
+    job = heat_map_job(run, exam, call.user, after_failure=True)
+    if job is None:
         raise Refusal("This exam has no frontal image.")
     return job
 
@@ -142,7 +164,7 @@ def finished_run(call: Call, run_id: int) -> Run:
 
 routes = [
     route("runs/", "runs", get=list_runs, post=launch_run),
-    route("runs/<int:run_id>/", "run", get=get_run),
+    route("runs/<int:run_id>/", "run", get=get_run, delete=delete_run),
     route("runs/<int:run_id>/model.zip", "model", get=download_run),
     route("runs/<int:run_id>/comparisons/<int:other_id>/", "comparison", get=compare_with_run),
     route("runs/<int:run_id>/exams/<int:exam_id>/heat-maps/", "heat-maps", post=draw_heat_maps),

@@ -98,7 +98,7 @@ def whole_pipeline(trainer, waiting):
             while True:
                 next(epoch)
         except StopIteration as end:
-            waiting.append(end.value["waiting_share"])
+            waiting.append(end.value.waiting_share)
 
     return run
 

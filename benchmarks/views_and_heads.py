@@ -11,7 +11,9 @@ data, figures = OpenI(), {name: [] for name in MODELS}
 for seed in SEEDS:
     for name, settings in MODELS.items():
         run, _, findings = data.train("quick", f"seed={seed}", *settings)
-        figures[name].append([mean_auc(findings), *(run.summary[each] for each in METRICS)])
+        figures[name].append(
+            [mean_auc(findings), *(run.results.summary.value_of(each) for each in METRICS)]
+        )
         print(name, f"seed {seed}", np.round(figures[name][-1], 3), flush=True)
 
 figures = {name: np.array(own) for name, own in figures.items()}

@@ -1,16 +1,17 @@
 """Weights and training state as safetensors, so that nothing is ever unpickled."""
 
+import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import safetensors
 import safetensors.torch
 from torch import Tensor, nn, optim
 
 from ml.files import replacing
+from ml.results import Epoch
 
 
 def save_weights(path: Path, net: nn.Module) -> None:
@@ -22,16 +23,17 @@ def load_weights(path: Path, net: nn.Module) -> None:
 
 
 def save_checkpoint(
-    path: Path, net: nn.Module, optimiser: optim.Optimizer, progress: Mapping[str, Any]
+    path: Path, net: nn.Module, optimiser: optim.Optimizer, history: Sequence[Epoch]
 ) -> None:
     tensors = {f"net/{name}": tensor for name, tensor in net.state_dict().items()}
     for number, moments in optimiser.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": tensor for name, tensor in moments.items()}
+    progress = {"history": [dataclasses.asdict(epoch) for epoch in history]}
     _save(path, tensors, {"progress": json.dumps(progress)})
 
 
-def load_checkpoint(path: Path, net: nn.Module, optimiser: optim.Optimizer) -> dict[str, Any]:
-    """Restores both, and returns the progress that was saved with them."""
+def load_checkpoint(path: Path, net: nn.Module, optimiser: optim.Optimizer) -> list[Epoch]:
+    """Restores both, and returns the history that was saved with them."""
     groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
     with safetensors.safe_open(path, "pt") as file:
         progress = json.loads(file.metadata()["progress"])
@@ -45,7 +47,7 @@ def load_checkpoint(path: Path, net: nn.Module, optimiser: optim.Optimizer) -> d
     for weight, state in optimiser.state.items():
         for name in ("exp_avg", "exp_avg_sq"):
             state[name] = weight.detach().clone().copy_(state[name])
-    return progress
+    return [Epoch.from_json(epoch) for epoch in progress["history"]]
 
 
 def _save(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str]) -> None:

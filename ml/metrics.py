@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from ml.results import Summary
 from ml.roc import auc
 from ml.scores import Floats, Scores
 
@@ -52,11 +53,11 @@ def _sensitivity_and_specificity(probabilities: Floats, labels: Labels, axis: in
         return np.divide(right, [(labels == 1).sum(axis), (labels == 0).sum(axis)])
 
 
-def summarise(scores: Scores, labels: Labels) -> dict[str, float | None]:
-    return {
-        "auc": mean_of_defined(finding_aucs(scores.marginals, labels)),
-        "nll": float(scores.entropies.sum(axis=1).mean()) if len(labels) else None,
-        "dice": dice(scores.greedy, labels),
-        "pess": pess(scores.greedy, labels),
-        "pcss": pcss(scores.greedy, labels),
-    }
+def summarise(scores: Scores, labels: Labels) -> Summary:
+    return Summary(
+        auc=mean_of_defined(finding_aucs(scores.marginals, labels)),
+        nll=float(scores.entropies.sum(axis=1).mean()) if len(labels) else None,
+        dice=dice(scores.greedy, labels),
+        pess=pess(scores.greedy, labels),
+        pcss=pcss(scores.greedy, labels),
+    )

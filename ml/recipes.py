@@ -1,7 +1,6 @@
 """Every setting of a run. Importing this needs no torch."""
 
 import dataclasses
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -80,7 +79,8 @@ class Recipe:
         if self.crop_size > self.image_size:
             raise TrainingError("crop_size cannot be larger than image_size.")
         if self.encoder == "densenet":
-            smallest = 2 ** (len(self.blocks) + self.last_transition + 1)
+            halvings = len(self.blocks) + (2 if self.last_transition else 1)
+            smallest = 2**halvings
             if self.crop_size < smallest:
                 raise TrainingError(f"These blocks need a crop_size of at least {smallest}.")
             if self.weights != "scratch" or self.frozen_stages:
@@ -135,5 +135,5 @@ def _check(name: str, value: Any, allowed: tuple[Any, ...]) -> None:
     elif isinstance(value, str):
         if allowed and value not in allowed:
             raise TrainingError(f"{name} cannot be {value!r}. Choose from: {', '.join(allowed)}.")
-    elif allowed and not (math.isfinite(value) and allowed[0] <= value <= allowed[1]):
+    elif allowed and not allowed[0] <= value <= allowed[1]:
         raise TrainingError(f"{name} must be from {allowed[0]:g} to {allowed[1]:g}, not {value}.")

@@ -1,5 +1,6 @@
 """Areas under ROC curves, with DeLong's variances."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,17 @@ Z = float(special.ndtri(0.975))  # scipy.stats would add 45 MB to the web proces
 class Areas(NamedTuple):
     values: Floats
     covariance: Floats | None  # None with fewer than two positives or negatives
+
+
+@dataclass
+class PairedTest:
+    first: float
+    second: float
+    difference: float
+    # The 95% interval and p are undefined where the difference has no variance.
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
 
 
 def placements(scores: Floats, truth: Truth) -> tuple[Floats, Floats]:
@@ -57,21 +69,18 @@ def auc_interval(scores: Floats, truth: Truth) -> tuple[float, float] | None:
     return float(low), float(high)
 
 
-def paired_test(first: Floats, second: Floats, truth: Truth) -> dict[str, float | None]:
-    """DeLong's test of two areas on the same cases."""
-    result: dict[str, float | None] = dict.fromkeys(
-        ["first", "second", "difference", "low", "high", "p"]
-    )
-    if areas := delong(np.stack([first, second]), truth):
-        difference = float(areas.values[0] - areas.values[1])
-        result.update(
-            first=float(areas.values[0]), second=float(areas.values[1]), difference=difference
-        )
-        contrast = np.array([1, -1])
-        variance = 0.0 if areas.covariance is None else contrast @ areas.covariance @ contrast
-        if variance > 1e-15:
-            error = float(np.sqrt(variance))
-            reach = Z * error
-            p = float(2 * special.ndtr(-abs(difference) / error))
-            result.update(low=difference - reach, high=difference + reach, p=p)
-    return result
+def paired_test(first: Floats, second: Floats, truth: Truth) -> PairedTest | None:
+    """DeLong's test of two areas on the same cases. None if one class is missing."""
+    areas = delong(np.stack([first, second]), truth)
+    if areas is None:
+        return None
+    first_area, second_area = areas.values.tolist()
+    test = PairedTest(first_area, second_area, difference=first_area - second_area)
+    contrast = np.array([1, -1])
+    variance = 0.0 if areas.covariance is None else contrast @ areas.covariance @ contrast
+    if variance > 1e-15:
+        error = float(np.sqrt(variance))
+        test.low = test.difference - Z * error
+        test.high = test.difference + Z * error
+        test.p = float(2 * special.ndtr(-abs(test.difference) / error))
+    return test

@@ -6,11 +6,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ml.calibration import Calibration
 from ml.errors import TrainingError
 from ml.files import replacing
 from ml.recipes import Recipe
+from ml.results import RunResults
 
 FORMAT = 1  # of every file in the folder; recipe.json and model.json state it
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """What is needed beside the weights to score an exam."""
+
+    recipe: Recipe
+    findings: list[str]
+    order: list[int]  # in which an LSTM head decodes the findings
+    calibration: Calibration
+    parameters: int
+    versions: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -57,13 +71,32 @@ class RunFolder:
         return self.path / f"best-{metric}.safetensors"
 
     def write_recipe(self, recipe: Recipe) -> None:
-        write_json(self.recipe, {"format": FORMAT, "settings": dataclasses.asdict(recipe)})
+        _write_json(self.recipe, {"format": FORMAT, "settings": dataclasses.asdict(recipe)})
 
     def read_recipe(self) -> Recipe:
         return Recipe.from_json(_read_versioned(self.recipe)["settings"])
 
-    def read_model(self) -> dict[str, Any]:
-        return _read_versioned(self.model)
+    def write_model(self, model: SavedModel) -> None:
+        content = {"format": FORMAT, **dataclasses.asdict(model)}
+        content["calibration"] = model.calibration._asdict()
+        _write_json(self.model, content)
+
+    def read_model(self) -> SavedModel:
+        stored = _read_versioned(self.model)
+        return SavedModel(
+            recipe=Recipe.from_json(stored["recipe"]),
+            findings=stored["findings"],
+            order=stored["order"],
+            calibration=Calibration(**stored["calibration"]),
+            parameters=stored["parameters"],
+            versions=stored["versions"],
+        )
+
+    def write_results(self, results: RunResults) -> None:
+        _write_json(self.results, results.to_json())
+
+    def read_results(self) -> RunResults:
+        return RunResults.from_json(json.loads(self.results.read_text()))
 
 
 def _read_versioned(path: Path) -> dict[str, Any]:
@@ -73,6 +106,6 @@ def _read_versioned(path: Path) -> dict[str, Any]:
     return content
 
 
-def write_json(path: Path, content: Any) -> None:
+def _write_json(path: Path, content: Any) -> None:
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, indent=1, allow_nan=False))

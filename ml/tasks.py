@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -15,9 +15,9 @@ from torch import distributed
 from torch.utils.tensorboard import SummaryWriter
 
 from ml.cache import KEY, ImageCache
-from ml.calibration import Calibration
 from ml.checkpoints import load_weights
 from ml.errors import TrainingError
+from ml.events import Emit, Scoring
 from ml.files import replacing
 from ml.finish import finish_run
 from ml.loading import Loader
@@ -25,10 +25,9 @@ from ml.manifest import Manifest
 from ml.nets import Net, best_device
 from ml.predict import heat_maps, score_exams
 from ml.recipes import Recipe
+from ml.results import Epoch
 from ml.run_folder import RunFolder
-from ml.train import Event, Trainer
-
-Emit = Callable[[Event], None]
+from ml.train import Trainer
 
 
 def train(folder: RunFolder, cache: Path, emit: Emit) -> None:
@@ -47,26 +46,26 @@ def train(folder: RunFolder, cache: Path, emit: Emit) -> None:
     for event in trainer.fit(folder):
         if board:
             emit(event)
-            if event["event"] == "epoch":
+            if isinstance(event, Epoch):
                 _write_events(board, event)
     if distributed.is_initialized():
         distributed.destroy_process_group()
     if board:
         board.close()
-        finish_run(trainer, folder, lambda share: emit({"event": "scoring", "share": share}))
+        finish_run(trainer, folder, lambda share: emit(Scoring(share)))
 
 
 def predict(folder: RunFolder, exams: Path, cache: Path, out: Path, heat: bool, emit: Emit) -> None:
     model = folder.read_model()
-    recipe, device = Recipe.from_json(model["recipe"]), best_device()
-    net = Net(recipe, model["order"], initialise=False)
+    recipe = model.recipe
+    device = best_device()
+    net = Net(recipe, model.order, initialise=False)
     load_weights(folder.weights, net)
-    net, loader = net.placed(device), _loader(exams, cache, recipe, device)
+    net = net.placed(device)
+    loader = _loader(exams, cache, recipe, device)
     rows = np.arange(len(loader.places))
-    scores = score_exams(
-        net, recipe, loader, rows, lambda share: emit({"event": "scoring", "share": share})
-    )
-    arrays = {"probabilities": Calibration(**model["calibration"]).apply(scores.marginals)}
+    scores = score_exams(net, recipe, loader, rows, lambda share: emit(Scoring(share)))
+    arrays = {"probabilities": model.calibration.apply(scores.marginals)}
     if heat:
         arrays["heat"] = heat_maps(net, recipe, loader, rows)
     with replacing(out) as draft:
@@ -84,16 +83,16 @@ def score_pictures(folder: RunFolder, pictures: Sequence[Path]) -> dict[str, flo
             raise TrainingError("Give 8-bit pictures. `readroom predict` reads 16 bits and DICOM.")
         return PIL.ImageOps.exif_transpose(opened).convert("L")
 
-    manifest = Manifest.unlabelled(model["findings"], np.array([[*keys, b""][:2]], KEY))
+    images = np.zeros((1, 2), KEY)
+    images[0, : len(keys)] = keys
+    manifest = Manifest.unlabelled(model.findings, images)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        list(
-            ImageCache(scratch, model["recipe"]["image_size"]).add_missing(manifest.images, picture)
-        )
+        list(ImageCache(scratch, model.recipe.image_size).add_missing(manifest.images, picture))
         manifest.save(scratch / "exam.npz")
         predict(folder, scratch / "exam.npz", scratch, scratch / "out.npz", False, lambda _: None)
         with np.load(scratch / "out.npz") as out:
-            return dict(zip(model["findings"], out["probabilities"][0].tolist(), strict=True))
+            return dict(zip(model.findings, out["probabilities"][0].tolist(), strict=True))
 
 
 def _loader(manifest: Path, cache: Path, recipe: Recipe, device: torch.device) -> Loader:
@@ -101,10 +100,11 @@ def _loader(manifest: Path, cache: Path, recipe: Recipe, device: torch.device) -
     return Loader(Manifest.load(manifest), images, recipe.view_count, device)
 
 
-def _write_events(board: SummaryWriter, epoch: Event) -> None:
-    for name in ("loss", "learning_rate", "exams_per_second"):
-        board.add_scalar(f"train/{name}", epoch[name], epoch["epoch"])
-    for name, value in epoch["validation"].items():
+def _write_events(board: SummaryWriter, epoch: Epoch) -> None:
+    board.add_scalar("train/loss", epoch.loss, epoch.epoch)
+    board.add_scalar("train/learning_rate", epoch.learning_rate, epoch.epoch)
+    board.add_scalar("train/exams_per_second", epoch.exams_per_second, epoch.epoch)
+    for name, value in vars(epoch.validation).items():
         if value is not None:
-            board.add_scalar(f"validation/{name}", value, epoch["epoch"])
+            board.add_scalar(f"validation/{name}", value, epoch.epoch)
     board.flush()

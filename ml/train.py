@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Generator, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,24 +13,37 @@ from torch import Tensor, distributed, nn
 from ml import checkpoints
 from ml.augment import training_input
 from ml.errors import TrainingError
+from ml.events import Event, Started, Stepped
 from ml.loading import Batch, Loader
 from ml.loss import cross_entropies, mean_loss
 from ml.metrics import summarise
 from ml.nets import Net, decoding_order, mixed_precision, start_at_prevalence
 from ml.predict import score_exams
 from ml.recipes import Recipe
+from ml.results import Epoch, Validation
 from ml.run_folder import RunFolder
 from ml.sampling import BatchPlan, validation_rows
 from ml.schedule import Schedule
 
-Event = dict[str, Any]
 VALIDATION_SAMPLES = 8  # prefixes per LSTM marginal: rough, but paid after every epoch
 REPORT_SECONDS = 1
 
 
+@dataclass
+class StepFigures:
+    """Of one epoch's training steps."""
+
+    loss: float
+    learning_rate: float
+    exams_per_second: float
+    waiting_share: float
+
+
 class Trainer:
     def __init__(self, recipe: Recipe, loader: Loader) -> None:
-        self.recipe, self.loader, manifest = recipe, loader, loader.manifest
+        self.recipe = recipe
+        self.loader = loader
+        manifest = loader.manifest
         for split in ("train", "validation"):
             if not len(manifest.labelled(split)):
                 raise TrainingError(f"The {split} split has no labelled exam with a frontal image.")
@@ -62,32 +75,40 @@ class Trainer:
     def fit(self, folder: RunFolder) -> Iterator[Event]:
         schedule = self.schedule
         if folder.checkpoint.exists():
-            saved = checkpoints.load_checkpoint(folder.checkpoint, self.net, self.optimiser)
-            for epoch in saved["history"]:
+            for epoch in checkpoints.load_checkpoint(folder.checkpoint, self.net, self.optimiser):
                 schedule.record(epoch)
-        yield {"event": "start", "history": schedule.history, "device": self._device_name()}
+        yield Started(list(schedule.history), self._device_name())
         while not schedule.finished:
             started = time.perf_counter()
-            figures = yield from self.train_epoch(len(schedule.history))
-            figures = self._shared(
-                {**figures, "validation": self._validate()} if self.rank == 0 else {}
-            )
-            if not math.isfinite(figures["loss"] + figures["validation"]["loss"]):
+            number = len(schedule.history)
+            steps = yield from self.train_epoch(number)
+            loss, validation = self._judge_epoch(steps.loss)
+            if not math.isfinite(loss + validation.loss):
                 raise TrainingError(
                     "The loss is no longer a number. Clone the run with a lower learning_rate."
                 )
-            figures["seconds"] = time.perf_counter() - started
-            improved = schedule.record(figures)
+            epoch = Epoch(
+                epoch=number + 1,
+                loss=loss,
+                learning_rate=steps.learning_rate,
+                exams_per_second=steps.exams_per_second,
+                waiting_share=steps.waiting_share,
+                validation=validation,
+                seconds=time.perf_counter() - started,
+            )
+            improved = schedule.record(epoch)
             if self.rank == 0:
                 for metric in improved:
                     checkpoints.save_weights(folder.best(metric), self.net)
-                progress = {"history": schedule.history}
-                checkpoints.save_checkpoint(folder.checkpoint, self.net, self.optimiser, progress)
-            yield {"event": "epoch", **figures}
+                checkpoints.save_checkpoint(
+                    folder.checkpoint, self.net, self.optimiser, schedule.history
+                )
+            yield epoch
 
-    def train_epoch(self, number: int) -> Generator[Event, None, Event]:
+    def train_epoch(self, number: int) -> Generator[Stepped, None, StepFigures]:
         """Yields steps, and returns the epoch's figures."""
-        recipe, batches = self.recipe, self.plan.batches
+        recipe = self.recipe
+        batches = self.plan.batches
         torch.manual_seed(
             int(np.random.default_rng([recipe.seed, number, self.rank]).integers(2**62))
         )
@@ -102,22 +123,12 @@ class Trainer:
             total += self.step(batch, rate)
             if time.perf_counter() - reported > REPORT_SECONDS:
                 reported = time.perf_counter()
-                yield {
-                    "event": "step",
-                    "epoch": number + 1,
-                    "share": (number + index / batches) / recipe.epochs,
-                }
+                yield Stepped(epoch=number + 1, share=(number + index / batches) / recipe.epochs)
             stepped = time.perf_counter()
         # The one place in an epoch where the host waits for the device.
         loss = total.item() / batches
         seconds = time.perf_counter() - started
-        return {
-            "epoch": number + 1,
-            "loss": loss,
-            "learning_rate": rate,
-            "exams_per_second": batches * recipe.batch_size / seconds,
-            "waiting_share": waited / seconds,
-        }
+        return StepFigures(loss, rate, batches * recipe.batch_size / seconds, waited / seconds)
 
     def step(self, batch: Batch, rate: float) -> Tensor:
         images = training_input(batch, self.recipe)
@@ -131,20 +142,20 @@ class Trainer:
         self.optimiser.step()
         return loss.detach()
 
-    def _validate(self) -> dict[str, float | None]:
+    def _validate(self) -> Validation:
         rough = replace(self.recipe, marginal_samples=VALIDATION_SAMPLES)
         scores = score_exams(self.net, rough, self.loader, self._validation)
         labels = self.loader.manifest.labels[self._validation]
         weighted = self.recipe.loss == "weighted"
         loss = mean_loss(torch.from_numpy(scores.entropies), torch.from_numpy(labels), weighted)
-        return {"loss": loss.item(), **summarise(scores, labels)}
+        return Validation(loss=loss.item(), **vars(summarise(scores, labels)))
 
-    def _shared(self, figures: Event) -> Event:
-        """The first process's figures, so that all take the same decisions."""
-        box = [figures]
+    def _judge_epoch(self, loss: float) -> tuple[float, Validation]:
+        """The first process's loss and validation, so that all take the same decisions."""
+        box: list[Any] = [loss, self._validate() if self.rank == 0 else None]
         if self.processes > 1:
             distributed.broadcast_object_list(box)
-        return box[0]
+        return box[0], box[1]
 
     def _device_name(self) -> str:
         device = self.loader.device

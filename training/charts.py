@@ -1,27 +1,30 @@
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 from django.http import HttpResponse
 
 from common.charts import BLUE, GREY, ORANGE, svg_chart
+from ml.results import Epoch, FindingResults
+from training.comparison import ComparedFinding
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def training_curves(history: list[dict[str, Any]]) -> HttpResponse:
-    epochs = [each["epoch"] for each in history]
+def training_curves(history: list[Epoch]) -> HttpResponse:
+    epochs = [each.epoch for each in history]
     dots = {"marker": "o", "markersize": 3} if len(epochs) < 50 else {}
 
     def draw(figure: "Figure") -> None:
         loss, auc, rate = figure.subplots(1, 3)
-        loss.plot(epochs, [each["loss"] for each in history], color=BLUE, label="training", **dots)
-        validation = [each["validation"] for each in history]
+        loss.plot(epochs, [each.loss for each in history], color=BLUE, label="training", **dots)
+        validation = [each.validation for each in history]
         loss.plot(
-            epochs, [each["loss"] for each in validation], color=ORANGE, label="validation", **dots
+            epochs, [each.loss for each in validation], color=ORANGE, label="validation", **dots
         )
         loss.legend()
-        auc.plot(epochs, [each["auc"] for each in validation], color=ORANGE, **dots)
-        rate.plot(epochs, [each["learning_rate"] for each in history], color=GREY, **dots)
+        auc.plot(epochs, np.array([each.auc for each in validation], float), color=ORANGE, **dots)
+        rate.plot(epochs, [each.learning_rate for each in history], color=GREY, **dots)
         for axes, title in ((loss, "Loss"), (auc, "Mean validation AUC"), (rate, "Learning rate")):
             axes.set(title=title, xlabel="Epoch")
             axes.locator_params(axis="x", integer=True, min_n_ticks=1)
@@ -29,7 +32,7 @@ def training_curves(history: list[dict[str, Any]]) -> HttpResponse:
     return svg_chart(draw, 11, 2.7)
 
 
-def finding_curves(finding: dict[str, Any]) -> HttpResponse:
+def finding_curves(finding: FindingResults) -> HttpResponse:
     def draw(figure: "Figure") -> None:
         roc, precision, calibration = figure.subplots(1, 3)
         roc.set(title="ROC", xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
@@ -42,27 +45,27 @@ def finding_curves(finding: dict[str, Any]) -> HttpResponse:
         for axes in (roc, calibration):
             axes.axline((0, 0), slope=1, color=GREY, linestyle=":", linewidth=1)
         calibration.locator_params(nbins=5)
-        if "roc" in finding:
-            roc.plot(*finding["roc"], color=BLUE)
-            precision.plot(*finding["precision_recall"], color=BLUE, drawstyle="steps-post")
-        if "reliability" in finding:
-            calibration.plot(*finding["reliability"], color=BLUE, marker="o")
+        if finding.roc and finding.precision_recall:
+            roc.plot(*finding.roc, color=BLUE)
+            precision.plot(*finding.precision_recall, color=BLUE, drawstyle="steps-post")
+        if finding.reliability:
+            calibration.plot(*finding.reliability, color=BLUE, marker="o")
 
     return svg_chart(draw, 11, 3.4)
 
 
-def auc_scatter(rows: list[dict[str, Any]], first: str, second: str) -> HttpResponse:
+def auc_scatter(rows: list[ComparedFinding], first: str, second: str) -> HttpResponse:
     """TextRay's Figure 2. Each finding is marked with its number in the label set."""
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        lowest = min([0.5, *(row[side] for row in rows for side in ("first", "second"))]) - 0.03
+        lowest = min([0.5, *(min(row.first, row.second) for row in rows)]) - 0.03
         axes.axline((1, 1), slope=1, color=GREY, linestyle=":", linewidth=1)
         for row in rows:
-            place = row["second"], row["first"]
-            colour = BLUE if row["positives"] >= 5 else GREY
+            place = row.second, row.first
+            colour = BLUE if row.positives >= 5 else GREY
             axes.scatter(*place, s=14, color=colour)
-            axes.annotate(row["number"], place, (3, 3), textcoords="offset points", color=colour)
+            axes.annotate(str(row.number), place, (3, 3), textcoords="offset points", color=colour)
         axes.set(xlim=(lowest, 1.03), ylim=(lowest, 1.03), aspect="equal")
         axes.set(xlabel=f"AUC, {second}", ylabel=f"AUC, {first}")
 

@@ -1,50 +1,66 @@
-"""Two runs on the test exams that both scored."""
+"""Two runs' saved weights on the test exams that both scored."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from corpus.models import Split
-from ml.metrics import summarise
-from ml.roc import paired_test
+from ml.metrics import mean_of_defined, summarise
+from ml.results import Summary
+from ml.roc import PairedTest, paired_test
 from training.models import Run
 from training.scoring import StoredScores
 
 
-def compare_runs(first: Run, second: Run) -> dict[str, Any]:
+@dataclass(kw_only=True)
+class ComparedFinding(PairedTest):
+    number: int  # in the first run's label set, from 1
+    name: str
+    positives: int
+
+
+@dataclass
+class Comparison:
+    exams: int
+    findings: list[ComparedFinding]
+    summaries: list[tuple[Run, Summary]]  # empty unless both runs had the same labels
+
+    @property
+    def first_mean(self) -> float | None:
+        return mean_of_defined(finding.first for finding in self.findings)
+
+    @property
+    def second_mean(self) -> float | None:
+        return mean_of_defined(finding.second for finding in self.findings)
+
+
+def compare_runs(first: Run, second: Run) -> Comparison:
     """Both are judged by the first run's labels, on the findings that they share."""
     one, other = StoredScores(first), StoredScores(second)
     _, here, there = np.intersect1d(one.exam_ids, other.exam_ids, return_indices=True)
     in_test = one.splits[here] == Split.TEST
     here, there = here[in_test], there[in_test]
-    rows = []
-    for column, finding in enumerate(first.label_set.findings):
-        if finding["key"] in second.finding_keys:
-            labels = one.labels[here, column]
-            own = one.scores.marginals[here, column]
-            theirs = other.scores.marginals[there, second.finding_keys.index(finding["key"])]
-            known = labels >= 0
-            test = paired_test(own[known], theirs[known], labels[known] == 1)
-            if test["difference"] is not None:
-                rows.append(
-                    {
-                        "number": column + 1,
-                        "name": finding["name"],
-                        "positives": int((labels == 1).sum()),
-                        **test,
-                    }
-                )
-    means = {
-        side: float(np.mean([row[side] for row in rows])) if rows else None
-        for side in ("first", "second")
-    }
+    labels = one.labels[here]
+
+    findings = []
+    for column, (key, name) in enumerate(zip(first.finding_keys, first.finding_names, strict=True)):
+        if key not in second.finding_keys:
+            continue
+        known = labels[:, column] >= 0
+        truth = labels[known, column] == 1
+        own = one.scores.marginals[here[known], column]
+        theirs = other.scores.marginals[there[known], second.finding_keys.index(key)]
+        if test := paired_test(own, theirs, truth):
+            positives = int(truth.sum())
+            findings.append(
+                ComparedFinding(number=column + 1, name=name, positives=positives, **vars(test))
+            )
+
     summaries = []
     # Each run's NLL was computed from its own labels, so these need the labels to be the same.
-    if first.finding_keys == second.finding_keys and np.array_equal(
-        one.labels[here], other.labels[there]
-    ):
+    if first.finding_keys == second.finding_keys and np.array_equal(labels, other.labels[there]):
         summaries = [
-            (run, summarise(stored.scores.at(stored.scores.rows[places]), one.labels[here]))
-            for run, stored, places in ((first, one, here), (second, other, there))
+            (first, summarise(one.scores.at(one.scores.rows[here]), labels)),
+            (second, summarise(other.scores.at(other.scores.rows[there]), labels)),
         ]
-    return {"exams": len(here), "rows": rows, "means": means, "summaries": summaries}
+    return Comparison(len(here), findings, summaries)

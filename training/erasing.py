@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 from django.conf import settings
@@ -32,8 +32,11 @@ WORD = re.compile(r"[^\W_]+")
 LONGEST_PATIENT_ID_WORDS = 6
 
 
-def erase_from_training(patient: Patient) -> None:
-    """Call it in the transaction that removes the patient, before their rows are deleted."""
+def erase_from_training(patient: Patient, names_them: Callable[[str], bool] | None = None) -> None:
+    """Call it in the transaction that removes the patient, before their rows are deleted.
+
+    `names_them` spots further ids of theirs in a text, such as DICOM UIDs.
+    """
     # No job can be added to the dataset while its row is locked.
     dataset = Dataset.objects.select_for_update().get(pk=patient.dataset_id)
     exam_ids = list(patient.exams.values_list("pk", flat=True))
@@ -53,7 +56,7 @@ def erase_from_training(patient: Patient) -> None:
     erase_images(cache_root(), np.array([image.sha256 for image in images], KEY))
 
     dataset.jobs.filter(kind=EXPLAIN, params__exam_id__in=exam_ids).delete()
-    traces = Traces(patient, images)
+    traces = Traces(patient, images, names_them)
     for job in dataset.jobs.filter(kind=PREDICT).select_for_update(no_key=True):
         _erase_from_scoring_job(job, traces)
     for folder in settings.READROOM_HOME.glob(f"{scratch_prefix(dataset)}*"):
@@ -94,7 +97,10 @@ def erase_from_run(run: Run, exam_ids: Collection[int]) -> None:
 class Traces:
     """What gives a patient away in a scoring job's result."""
 
-    def __init__(self, patient: Patient, images: Collection[Image]) -> None:
+    def __init__(
+        self, patient: Patient, images: Collection[Image], names_them: Callable[[str], bool] | None
+    ) -> None:
+        self._names_them = names_them
         self._pseudonym = patient.pseudonym
         self._fingerprints = {patient.pseudonym, *(image.pixel_digest for image in images)}
         self._names = set(patient.exams.values_list("source_id", flat=True))
@@ -111,6 +117,8 @@ class Traces:
         return exams
 
     def are_in(self, text: str) -> bool:
+        if self._names_them and self._names_them(text):
+            return True
         for name in self._names:
             if name in text and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text):
                 return True

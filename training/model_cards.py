@@ -1,5 +1,6 @@
 """A finished run as one zip: weights, settings, results and a card that describes them."""
 
+import json
 import tempfile
 import zipfile
 
@@ -13,12 +14,18 @@ from common.templatetags.figures import figure
 from corpus.embargoes import require_visible
 from corpus.models import Split
 from curation.labels.datasheets import datasheet
+from ml.recipes import Recipe
+from ml.results import RunResults
+from training.checkpoint_figures import checkpoint_figures, checkpoint_note
 from training.models import Run
 
 USE = """\
 A research model, not a medical device. It has been tested only on exams like those it trained on,
 against labels that are themselves imperfect (see `DATASHEET.md`). Weights can carry traces of their
 training images, so share them as you would the data."""
+ENRICHED = """\
+The test exams were topped up with positives, so average precision is higher than it would be among
+unselected exams."""
 PREPROCESSING = """\
 1. Take the exam's first {views} as 8-bit grey, as a person first sees it. For DICOM that is the
    modality LUT, then the VOI LUT or window, then an inversion if it is MONOCHROME1.
@@ -40,53 +47,87 @@ def model_download(run: Run, by: User) -> FileResponse:
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("MODEL_CARD.md", model_card(run))
         archive.writestr("DATASHEET.md", datasheet(run.label_set))
-        for path in (run.folder.weights, run.folder.model, run.folder.results):
+        archive.writestr(run.folder.results.name, json.dumps(run.results.to_json(), indent=1))
+        for path in (run.folder.weights, run.folder.model):
             archive.write(path, path.name)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"run-{run.pk}.zip")
 
 
 def model_card(run: Run) -> str:
-    recipe, results, model = run.recipe, run.results, run.folder.read_model()
-    dual = recipe.views == "dual"
-    facts = [
-        ("dataset", f"{run.dataset}{' (synthetic)' * run.dataset.is_synthetic}"),
-        ("labels", run.label_set),
-        ("exams", f"{run.exams['train']:,} training, {run.exams['validation']:,} validation"),
-        ("network", f"{recipe.views} {recipe.encoder} from {recipe.weights}, {recipe.head} head"),
-        ("parameters", f"{model['parameters']:,}"),
-        ("changed from the preset", ", ".join(map("=".join, run.overrides.items())) or "nothing"),
-        ("seed", recipe.seed),
-        ("kept epoch", f"{results['best_epoch']} of {len(run.history)}"),
-        ("trained", f"{run.job.finished_at:%Y-%m-%d} on {run.device}"),
-        *model["versions"].items(),
-    ]
-    findings = [
-        (
-            each["name"],
-            each["positives"],
-            figure(each["auc"]),
-            " to ".join(map(figure, each["interval"] or [None])),
-            figure(each["average_precision"]),
-        )
-        for each in results["findings"]
-    ]
-    groups = [(each["name"], each["exams"], figure(each["auc"])) for each in results["subgroups"]]
-    summary = ", ".join(f"{name.upper()} {figure(v)}" for name, v in results["summary"].items())
-    steps = PREPROCESSING.format(
-        views="frontal and first lateral, each" if dual else "frontal",
-        image_size=recipe.image_size,
-        crop_size=recipe.crop_size,
-        noise=" A missing lateral is standard normal noise." * dual,
-        lateral=" lateral.png" * dual,
-    )
+    results = run.results
     parts = [
         f"# {plain(run)}",
         USE,
-        table(["what", "value"], facts),
-        f"## On {results['exams']:,} test exams\n\n{summary}.",
-        table(["finding", "positives", "AUC", "95% interval", "average precision"], findings),
-        table(["subgroup", "exams", "mean AUC"], groups),
-        f"## Preprocessing\n\n{steps}",
+        table(["what", "value"], _facts(run)),
+        f"## On {results.exams:,} test exams",
+        checkpoint_note(results),
+        _summary_table(results),
+        _findings_table(results),
+        table(
+            ["subgroup", "exams", "mean AUC"],
+            [(group.name, group.exams, figure(group.auc)) for group in results.subgroups],
+        ),
     ]
+    if run.recipe.test_positives:
+        parts.append(ENRICHED)
+    parts += ["## Preprocessing", _preprocessing(run.recipe)]
     return "\n\n".join(parts)
+
+
+def _facts(run: Run) -> list[tuple[str, object]]:
+    recipe = run.recipe
+    model = run.folder.read_model()
+    counts = run.exam_counts
+    assert counts is not None
+    changed = [f"{key}={value}" for key, value in run.overrides.items()]
+    return [
+        ("dataset", f"{run.dataset} (synthetic)" if run.dataset.is_synthetic else run.dataset),
+        ("labels", run.label_set),
+        ("exams", f"{counts.train:,} training, {counts.validation:,} validation"),
+        ("network", f"{recipe.views} {recipe.encoder} from {recipe.weights}, {recipe.head} head"),
+        ("parameters", f"{model.parameters:,}"),
+        ("changed from the preset", ", ".join(changed) or "nothing"),
+        ("seed", recipe.seed),
+        ("kept epoch", f"{run.results.best_epoch} of {len(run.history)}"),
+        ("kept for", f"the best validation {recipe.keep_best[0]}"),
+        ("trained", f"{run.job.finished_at:%Y-%m-%d} on {run.device}"),
+        *model.versions.items(),
+    ]
+
+
+def _summary_table(results: RunResults) -> str:
+    figures = checkpoint_figures(results)
+    own = f"these weights (epoch {results.best_epoch})"
+    if not results.mixes_checkpoints:
+        return table(["metric", own], [(each.name, figure(each.reported)) for each in figures])
+    rows = [
+        (each.name, figure(each.of_saved_weights), figure(each.reported), each.epoch)
+        for each in figures
+    ]
+    return table(["metric", own, "best checkpoint for the metric", "its epoch"], rows)
+
+
+def _findings_table(results: RunResults) -> str:
+    rows = [
+        (
+            each.name,
+            each.positives,
+            figure(each.auc),
+            " to ".join(map(figure, each.interval)) if each.interval else "undefined",
+            figure(each.average_precision),
+        )
+        for each in results.findings
+    ]
+    return table(["finding", "positives", "AUC", "95% interval", "average precision"], rows)
+
+
+def _preprocessing(recipe: Recipe) -> str:
+    is_dual = recipe.views == "dual"
+    return PREPROCESSING.format(
+        views="frontal and first lateral, each" if is_dual else "frontal",
+        image_size=recipe.image_size,
+        crop_size=recipe.crop_size,
+        noise=" A missing lateral is standard normal noise." if is_dual else "",
+        lateral=" lateral.png" if is_dual else "",
+    )

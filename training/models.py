@@ -1,7 +1,6 @@
 import functools
-import json
 import uuid
-from typing import Any
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import models
@@ -9,8 +8,18 @@ from django.db import models
 from accounts.models import Dataset
 from curation.models import LabelSet
 from jobs.models import Job
+from ml.earlier_results import name_checkpoints
 from ml.recipes import Recipe
+from ml.results import Epoch, RunResults, Summary
 from ml.run_folder import RunFolder
+
+
+@dataclass
+class ExamCounts:
+    train: int
+    validation: int
+    test: int
+    without_frontal: int  # left out, of all splits
 
 
 class Run(models.Model):
@@ -24,7 +33,8 @@ class Run(models.Model):
     recipe_settings = models.JSONField()  # in full, so that a later change to the preset leaves it
     folder_name = models.UUIDField(default=uuid.uuid4)
     device = models.CharField(max_length=100, blank=True)
-    exams = models.JSONField(default=dict)  # by split, and those left out for lack of a frontal
+    # Read these three through `exam_counts`, `epochs` and `test_summary`.
+    exams = models.JSONField(default=dict)
     history = models.JSONField(default=list)
     summary = models.JSONField(default=dict)
 
@@ -46,9 +56,30 @@ class Run(models.Model):
     def is_finished(self) -> bool:
         return self.job.state == Job.State.DONE
 
+    @property
+    def epochs(self) -> list[Epoch]:
+        return [Epoch.from_json(epoch) for epoch in self.history]
+
+    @property
+    def exam_counts(self) -> ExamCounts | None:
+        """As the run began. None until a worker has listed its exams."""
+        return ExamCounts(**self.exams) if self.exams else None
+
+    @property
+    def test_summary(self) -> Summary | None:
+        """The same as `results.summary`, without reading a file. None until it has finished."""
+        return Summary(**self.summary) if self.summary else None
+
+    @property
+    def keeps_several_checkpoints(self) -> bool:
+        return len(set(self.recipe.keep_best)) > 1
+
     @functools.cached_property
-    def results(self) -> dict[str, Any]:
-        return json.loads(self.folder.results.read_text())
+    def results(self) -> RunResults:
+        results = self.folder.read_results()
+        if not results.summary_epochs:
+            name_checkpoints(results, self.folder, self.epochs)
+        return results
 
     @property
     def finding_keys(self) -> list[str]:

@@ -1,32 +1,33 @@
-"""Launching a run, and the job that trains it."""
+"""Launching a run, and deleting one."""
 
-import contextlib
 import dataclasses
-import uuid
+import shutil
 from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 
 from django.db import transaction
 
 from accounts.audit import audit
-from accounts.models import User
+from accounts.models import AuditEvent, Dataset, User
 from common.refusal import Refusal
-from corpus.links import SPLITS
-from corpus.models import Image
-from curation.labels.label_policy import INCLUDED
+from corpus.embargoes import withheld_splits
 from curation.models import LabelSet
-from jobs.claims import Claim
 from jobs.dispatch import create_job
-from jobs.models import Queue
-from jobs.registry import Publish
+from jobs.models import Job, Queue
 from ml.errors import TrainingError
-from ml.manifest import Manifest
 from ml.presets import preset_recipe
-from training.child import gpu_names, ml_events
-from training.manifests import cache_root, fill_cache, image_paths, training_manifest
+from training.heat_maps import EXPLAIN
+from training.launch_checks import check_labels, check_recipe
 from training.models import Run
+from training.new_exams import forget_upload, scoring_jobs
 
 TRAIN = "train"
+DELETED = "run deleted"
+
+
+class Launch(NamedTuple):
+    run: Run
+    is_new: bool
 
 
 def parse_overrides(lines: Iterable[str]) -> dict[str, str]:
@@ -39,7 +40,6 @@ def parse_overrides(lines: Iterable[str]) -> dict[str, str]:
     return overrides
 
 
-@transaction.atomic
 def create_run(
     label_set: LabelSet,
     by: User | None,
@@ -48,91 +48,81 @@ def create_run(
     queue: str = Queue.GPU,
 ) -> Run:
     """With its job, which the caller sends or runs."""
+    return launch(label_set, by, preset, overrides, queue).run
+
+
+def launch(
+    label_set: LabelSet, by: User | None, preset: str, overrides: dict[str, str], queue: str
+) -> Launch:
+    """The same person's identical run, while it waits or trains, stands for a new one."""
     dataset = label_set.dataset
     try:
         recipe = preset_recipe(preset).with_settings(overrides)
     except TrainingError as error:
         raise Refusal(str(error)) from None
-    for split in ("train", "validation"):
-        if not any(label_set.counts[split]["outcomes"][outcome] for outcome in INCLUDED):
-            raise Refusal(
-                f"Label set {label_set.pk} has no exam in the {split} split. "
-                "Tag more, or build a set that trusts suggestions."
-            )
-    if not Image.objects.filter(exam__dataset=dataset, view=Image.View.FRONTAL).exists():
-        raise Refusal("This dataset has no frontal image to train on.")
-    job = create_job(TRAIN, dataset, by)
-    job.queue = queue
-    job.save(update_fields=["queue"])
-    settings = dataclasses.asdict(recipe)
-    run = dataset.runs.create(
-        label_set=label_set, job=job, preset=preset, overrides=overrides, recipe_settings=settings
-    )
-    audit(by, dataset, "run launched", run=run.pk)
-    return run
+    check_labels(label_set, withheld_splits(by, dataset) if by else ())
+    check_recipe(recipe, queue)
+
+    with transaction.atomic():
+        # The lock makes two launches, or a launch and a deletion, take turns.
+        if not LabelSet.objects.filter(pk=label_set.pk).select_for_update(no_key=True).first():
+            raise Refusal(f"Label set {label_set.pk} has been deleted.")
+        under_way = label_set.runs.filter(
+            preset=preset, job__created_by=by, job__queue=queue, job__state__in=Job.ACTIVE
+        )
+        for run in under_way:
+            if run.recipe == recipe:
+                return Launch(run, is_new=False)
+        job = create_job(TRAIN, dataset, by)
+        job.queue = queue
+        job.save(update_fields=["queue"])
+        run = dataset.runs.create(
+            label_set=label_set,
+            job=job,
+            preset=preset,
+            overrides=overrides,
+            recipe_settings=dataclasses.asdict(recipe),
+        )
+        audit(by, dataset, "run launched", run=run.pk)
+    return Launch(run, is_new=True)
 
 
-def train_run(claim: Claim) -> Publish:
-    run = Run.objects.get(job=claim.job)
-    _take_over_folder(claim, run)
-    folder = run.folder
-    claim.progress("Listing exams")
-    # A resumed run keeps the exams that it began with.
-    if not folder.manifest.exists():
-        manifest, without_frontal = training_manifest(run.label_set)
-        run.exams = {split: len(manifest.labelled(split)) for split in SPLITS}
-        run.exams["without_frontal"] = without_frontal
-        with claim.writing():
-            run.save(update_fields=["exams"])
-        folder.write_recipe(run.recipe)
-        manifest.save(folder.manifest)
-    keys = Manifest.load(folder.manifest).images
-    for share in fill_cache(cache_root(), run.recipe, keys, image_paths(run.dataset)):
-        claim.progress("Resizing images", share)
-
-    claim.progress("Starting", 0)
-    events = ml_events(["train", folder.path, "--cache", cache_root()], len(gpu_names()))
-    with contextlib.closing(events):
-        for event in events:
-            _follow(claim, run, event)
-
-    def publish() -> dict[str, Any]:
-        run.summary = run.results["summary"]
-        run.save(update_fields=["summary"])
-        return {"run": run.pk}
-
-    return publish
+def why_not_deletable(run: Run) -> str:
+    """Empty if it can be deleted."""
+    if run.job.is_active:
+        return f"{run} has not ended. Cancel it first."
+    # Studies belong to a package above this one, so they are found through the relations.
+    for relation in Run._meta.get_fields(include_hidden=True):
+        if relation.one_to_many:
+            users = relation.related_model._base_manager  # type: ignore[union-attr]
+            if users.filter(**{relation.remote_field.name: run}).exists():  # type: ignore[union-attr]
+                return f"A reader study uses {run}, so it cannot be deleted."
+    return ""
 
 
-def _take_over_folder(claim: Claim, run: Run) -> None:
-    """Under a new name, since an earlier attempt's process may wake up and write to the old one."""
-    earlier, run.folder_name = run.folder.path, uuid.uuid4()
-    with claim.writing():
-        run.save(update_fields=["folder_name"])
-        if earlier.exists():
-            earlier.rename(run.folder.path)
+@transaction.atomic
+def delete_run(run: Run, by: User) -> None:
+    """With its files, heat maps and scored uploads. Its training job stays, as a record."""
+    # Its job is locked first, as a worker or a retry locks it.
+    Job.objects.filter(pk=run.job_id).select_for_update(no_key=True).first()
+    current = Run.objects.filter(pk=run.pk).select_for_update().first()
+    if current is None:
+        return
+    if reason := why_not_deletable(current):
+        raise Refusal(reason)
+    for job in scoring_jobs(current):
+        forget_upload(job)
+        job.delete()
+    run.dataset.jobs.filter(kind=EXPLAIN, params__run_id=run.pk).delete()
+    folder = current.folder.path
+    current.delete()
+    audit(by, run.dataset, DELETED, run=run.pk)
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
-def _follow(claim: Claim, run: Run, event: dict[str, Any]) -> None:
-    kind = event.pop("event", "")
-    if kind == "step":
-        claim.progress(f"Epoch {event['epoch']}", event["share"])
-    elif kind == "scoring":
-        claim.progress("Scoring exams", event["share"])
-    elif kind == "start":
-        run.history, run.device = event["history"], event["device"]
-        claim.log(f"Training on {run.device} from epoch {len(run.history) + 1}.")
-    elif kind == "epoch":
-        run.history.append(event)
-    if kind in ("start", "epoch"):
-        with claim.writing():
-            run.save(update_fields=["history", "device"])
-    claim.stop_if_lost()
+def was_deleted(dataset: Dataset, run_id: int) -> bool:
+    return AuditEvent.objects.filter(dataset=dataset, action=DELETED, details__run=run_id).exists()
 
 
-def seconds_left(run: Run) -> float | None:
-    """Until the last epoch that the recipe allows. An early stop may come sooner."""
-    if not run.history or run.recipe.early_stop:
-        return None
-    recent = [epoch["seconds"] for epoch in run.history[-5:]]
-    return (run.recipe.epochs - len(run.history)) * sum(recent) / len(recent)
+def why_not_resume(job: Job) -> str:
+    return "" if Run.objects.filter(job=job).exists() else "This job's run has been deleted."

@@ -13,7 +13,7 @@ from accounts.models import Dataset
 from common.refusal import Refusal
 from corpus.models import Image
 from jobs.claims import Watcher
-from ml.calibration import Calibration
+from ml.events import Scoring
 from ml.manifest import Manifest
 from ml.scores import Floats, Scores
 from training.child import ml_events
@@ -64,7 +64,7 @@ def score_images(
             arguments.append("--heat")
         with contextlib.closing(ml_events(arguments)) as events:
             for event in events:
-                progress("Scoring exams", event.get("share"))
+                progress("Scoring exams", event.share if isinstance(event, Scoring) else None)
         with np.load(scratch / "out.npz") as out:
             return Predictions(out["probabilities"], out.get("heat"))
 
@@ -84,7 +84,7 @@ class StoredScores:
         self.manifest = Manifest.load(run.folder.manifest)
         self.scores = Scores.load(run.folder.scores)
         rows = self.scores.rows
-        self.exam_ids, self.labels = self.manifest.exam_ids[rows], self.manifest.labels[rows]
+        self.exam_ids = self.manifest.exam_ids[rows]
+        self.labels = self.manifest.labels[rows]
         self.splits = self.manifest.splits[rows].astype(str)
-        calibration = Calibration(**run.folder.read_model()["calibration"])
-        self.probabilities = calibration.apply(self.scores.marginals)
+        self.probabilities = run.folder.read_model().calibration.apply(self.scores.marginals)

@@ -24,10 +24,12 @@ def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
     """Findings that the labels may have missed, and ones that they may have made up."""
     stored = StoredScores(run)
     training = (stored.splits == Split.TRAIN)[:, None]
-    probabilities, findings = stored.probabilities, run.label_set.findings
+    probabilities = stored.probabilities
+    findings = run.label_set.findings
 
     # A rare finding is unlikely on every image, so it must also be well below its usual score.
-    usual = probabilities.mean(axis=0)
+    # That is taken over training exams alone, since the others may be withheld from the user.
+    usual = probabilities.mean(axis=0, where=training)
 
     def strongest(doubted: np.ndarray, present: bool) -> list[Suspect]:
         rows, columns = np.nonzero(doubted & training)
@@ -42,9 +44,6 @@ def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
             for row, column in zip(rows[order], columns[order], strict=True)
         ]
 
-    return (
-        strongest((stored.labels == 0) & (probabilities >= SURELY_PRESENT), False),
-        strongest(
-            (stored.labels == 1) & (probabilities <= np.minimum(SURELY_ABSENT, usual / 3)), True
-        ),
-    )
+    missed = (stored.labels == 0) & (probabilities >= SURELY_PRESENT)
+    made_up = (stored.labels == 1) & (probabilities <= np.minimum(SURELY_ABSENT, usual / 3))
+    return strongest(missed, present=False), strongest(made_up, present=True)

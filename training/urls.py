@@ -5,6 +5,7 @@ from training import result_views, views
 in_dataset = [
     path("", views.dashboard, name="runs"),
     path("<int:run_id>/", views.run_page, name="run"),
+    path("<int:run_id>/delete/", views.delete_run, name="delete-run"),
     path("<int:run_id>/curves.svg", views.run_curves, name="run-curves"),
     path("<int:run_id>/model.zip", result_views.download_model, name="download-run"),
     path("<int:run_id>/findings/<int:column>/", views.finding_page, name="run-finding"),

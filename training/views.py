@@ -1,106 +1,137 @@
 import dataclasses
 from typing import Any
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
 from common.forms import id_in, refusals_as_errors
-from corpus.embargoes import require_visible, withheld_splits
+from common.refusal import Refusal
 from jobs.dispatch import send
 from jobs.health import check_health
 from jobs.models import Job, live_workers
 from ml.recipes import Recipe
+from ml.results import FindingResults
 from training import charts, runs
+from training.blinding import model_is_visible, require_visible_model
+from training.checkpoint_figures import checkpoint_figures, checkpoint_note
 from training.forms import LaunchForm
 from training.models import Run
-from training.permissions import MANAGE_RUNS, SEE_RUN_RESULTS
+from training.permissions import MANAGE_RUNS, SEE_RUNS, SEE_TEST_RESULTS
+from training.training_job import seconds_left
 
 
 @requires(MANAGE_RUNS)
 def dashboard(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
-    cloned = dataset.runs.filter(pk=id_in(request.GET, "clone")).first()
-    initial = cloned and {
+    form = LaunchForm(dataset, request.POST or None, initial=_cloned_settings(request))
+    if form.is_valid():
+        with refusals_as_errors(form):
+            chosen = form.cleaned_data
+            chosen["overrides"] = runs.parse_overrides(chosen["overrides"].splitlines())
+            run, is_new = runs.launch(by=request.user, **chosen)
+            send(run.job)
+            if not is_new:
+                messages.info(request, "You have launched this run already, so it is the same one.")
+            return redirect("run", dataset.slug, run.pk)
+    listed = dataset.runs.select_related("job", "label_set").defer("history")
+    context = {
+        "form": form,
+        "page": Paginator(listed, 20).get_page(request.GET.get("page")),
+        "workers": live_workers(),
+        "health": check_health(),
+        "settings": dataclasses.fields(Recipe),
+    }
+    return render(request, "training/dashboard.html", context)
+
+
+def _cloned_settings(request: DatasetRequest) -> dict[str, Any]:
+    cloned = request.dataset.runs.filter(pk=id_in(request.GET, "clone")).first()
+    if cloned is None:
+        return {}
+    return {
         "label_set": cloned.label_set,
         "preset": cloned.preset,
         "overrides": "\n".join(f"{key}={value}" for key, value in cloned.overrides.items()),
         "queue": cloned.job.queue,
     }
-    form = LaunchForm(dataset, request.POST or None, initial=initial)
-    if form.is_valid():
-        with refusals_as_errors(form):
-            chosen = form.cleaned_data
-            chosen["overrides"] = runs.parse_overrides(chosen["overrides"].splitlines())
-            run = runs.create_run(by=request.user, **chosen)
-            send(run.job)
-            return redirect("run", dataset.slug, run.pk)
-    context = {
-        "form": form,
-        "page": Paginator(dataset.runs.select_related("job", "label_set"), 20).get_page(
-            request.GET.get("page")
-        ),
-        "workers": live_workers(),
-        "health": check_health(),
-        "settings": dataclasses.fields(Recipe),
-        "withheld": withheld_splits(request.user, dataset),
-    }
-    return render(request, "training/dashboard.html", context)
 
 
-@requires(SEE_RUN_RESULTS)
+@requires(SEE_RUNS)
 def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
+    if runs.was_deleted(request.dataset, run_id):
+        return after_deletion(request, run_id)
     run = get_object_or_404(request.dataset.runs, pk=run_id)
-    withheld = withheld_splits(request.user, request.dataset)
     context = {
         "run": run,
         "job": run.job,
-        "withheld": withheld,
-        "seconds_left": runs.seconds_left(run),
+        "can_delete": not runs.why_not_deletable(run),
+        "model_is_visible": model_is_visible(request.user, request.dataset),
     }
-    if run.is_finished and "test" not in withheld:
-        findings = [
-            {**each, "column": column} for column, each in enumerate(run.results["findings"])
-        ]
-        context |= {
-            "results": run.results,
-            "measured": [each for each in findings if each["auc"] is not None],
-            "undefined": [each["name"] for each in findings if each["auc"] is None],
-            "others": request.dataset.runs.filter(job__state=Job.State.DONE).exclude(pk=run.pk),
-            "model": run.folder.read_model(),
-        }
+    if context["model_is_visible"] and run.history:
+        context["last_epoch"] = run.epochs[-1]
+        context["seconds_left"] = seconds_left(run)
+    if run.is_finished and not request.is_blinded:
+        results = run.results
+        finished = request.dataset.runs.filter(job__state=Job.State.DONE)
+        context.update(
+            results=results,
+            figures=checkpoint_figures(results),
+            checkpoint_note=checkpoint_note(results),
+            undefined=[each.name for each in results.findings if each.auc is None],
+            others=finished.exclude(pk=run.pk).defer("history"),
+            model=run.folder.read_model(),
+        )
     return render(request, "training/run.html", context)
 
 
-@requires(SEE_RUN_RESULTS)
+@require_POST
+@requires(MANAGE_RUNS)
+def delete_run(request: DatasetRequest, run_id: int) -> HttpResponse:
+    if not runs.was_deleted(request.dataset, run_id):
+        try:
+            runs.delete_run(get_object_or_404(request.dataset.runs, pk=run_id), request.user)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return redirect("run", request.dataset.slug, run_id)
+    return after_deletion(request, run_id)
+
+
+def after_deletion(request: DatasetRequest, run_id: int) -> HttpResponse:
+    messages.info(request, f"Run {run_id} has been deleted.")
+    return redirect("runs", request.dataset.slug)
+
+
+@requires(SEE_RUNS)
 def run_curves(request: DatasetRequest, run_id: int) -> HttpResponse:
-    require_visible(request.user, request.dataset, "validation")
-    return charts.training_curves(get_object_or_404(request.dataset.runs, pk=run_id).history)
+    require_visible_model(request.user, request.dataset)
+    return charts.training_curves(get_object_or_404(request.dataset.runs, pk=run_id).epochs)
 
 
-@requires(SEE_RUN_RESULTS)
+@requires(SEE_TEST_RESULTS)
 def finding_page(request: DatasetRequest, run_id: int, column: int) -> HttpResponse:
     run = finished_run(request, run_id)
-    row = _finding_results(request, run, column)
+    row = _finding_results(run, column)
     groups = [
-        (group["name"], group["exams"], group["positives"][column], group["aucs"][column])
-        for group in run.results["subgroups"]
+        (group.name, group.exams, group.positives[column], group.aucs[column])
+        for group in run.results.subgroups
     ]
     context = {"run": run, "row": row, "column": column, "groups": groups}
     return render(request, "training/finding.html", context)
 
 
-@requires(SEE_RUN_RESULTS)
+@requires(SEE_TEST_RESULTS)
 def finding_curves(request: DatasetRequest, run_id: int, column: int) -> HttpResponse:
-    return charts.finding_curves(_finding_results(request, finished_run(request, run_id), column))
+    return charts.finding_curves(_finding_results(finished_run(request, run_id), column))
 
 
-def _finding_results(request: DatasetRequest, run: Run, column: int) -> dict[str, Any]:
-    require_visible(request.user, request.dataset, "test")
-    if column >= len(run.results["findings"]):
+def _finding_results(run: Run, column: int) -> FindingResults:
+    if column >= len(run.results.findings):
         raise Http404
-    return run.results["findings"][column]
+    return run.results.findings[column]
 
 
 def finished_run(request: DatasetRequest, run_id: int) -> Run:

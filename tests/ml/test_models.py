@@ -18,7 +18,7 @@ from ml.recipes import Recipe
 from ml.roc import paired_test
 from ml.sampling import BatchPlan, enriched_subset
 from ml.schedule import Schedule
-from tests.ml.toys import toy_manifest
+from tests.ml.toys import toy_epoch, toy_manifest
 
 
 def parameters(module):
@@ -81,6 +81,7 @@ def test_yao_presets_hold_the_papers_numbers(preset, total, own):
         {"head": "gru"},
         {"crop_size": "999"},
         {"zoom": "nan"},
+        {"epochs": "9" * 400},
     ],
 )
 def test_a_bad_setting_is_refused_before_launch(typed):
@@ -142,7 +143,7 @@ def test_the_paired_test_rejects_two_equally_good_models_about_one_time_in_twent
     random, truth = np.random.default_rng(0), np.arange(200) < 60
     shared = random.normal(size=(500, 1, 200)) + truth
     pairs = shared + random.normal(size=(500, 2, 200))
-    assert 0.03 <= np.mean([paired_test(*pair, truth)["p"] < 0.05 for pair in pairs]) <= 0.075
+    assert 0.03 <= np.mean([paired_test(*pair, truth).p < 0.05 for pair in pairs]) <= 0.075
 
 
 def test_calibration_undoes_inflated_scores():
@@ -172,6 +173,6 @@ def test_the_rate_falls_on_a_plateau_and_the_run_stops_early():
     )
     schedule, seen = Schedule(recipe, 100), []
     for loss in (3, 2, 2.5, 2.5, 2.5, 2.5):
-        schedule.record({"validation": {"loss": loss}})
+        schedule.record(toy_epoch(len(seen) + 1, loss=loss))
         seen.append((schedule.learning_rate(0) * 1000, schedule.finished))
     assert seen == [(1, False), (1, False), (1, False), (0.5, False), (0.5, False), (0.25, True)]

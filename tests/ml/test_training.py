@@ -13,8 +13,10 @@ from ml import tasks
 from ml.__main__ import explain, main
 from ml.cache import ImageCache
 from ml.errors import TrainingError
+from ml.events import Started
 from ml.loading import Loader
 from ml.manifest import Manifest
+from ml.results import Epoch
 from ml.train import Trainer
 from tests.ml.toys import TINY, summary, toy_run
 from training.child import ml_events
@@ -54,7 +56,7 @@ def test_a_broken_run_resumes_to_the_same_weights(tmp_path):
     recipe = replace(TINY, rotation=9, flip=True, abnormal_share=0.8, frontal_noise=0.1)
 
     def stop_after_two(event):
-        if event["event"] == "epoch" and event["epoch"] == 2:
+        if isinstance(event, Epoch) and event.epoch == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -64,7 +66,7 @@ def test_a_broken_run_resumes_to_the_same_weights(tmp_path):
         trained(tmp_path, "broken", recipe, emit=events.append),
         trained(tmp_path, "whole", recipe),
     )
-    assert [event["epoch"] for event in events if event["event"] == "epoch"] == [3, 4]
+    assert [event.epoch for event in events if isinstance(event, Epoch)] == [3, 4]
     assert resumed.weights.read_bytes() == unbroken.weights.read_bytes()
 
 
@@ -138,7 +140,7 @@ def test_two_processes_train_one_model_under_torchrun(tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     folder = toy_run(tmp_path, "run", TINY, COINS, square_on_lateral=True)
     events = list(ml_events(["train", folder.path, "--cache", tmp_path], processes=2))
-    assert [event["device"] for event in events if "device" in event] == ["2 x CPU"]
+    assert [event.device for event in events if isinstance(event, Started)] == ["2 x CPU"]
     assert summary(folder)["auc"] > 0.98
 
 
@@ -154,7 +156,7 @@ def test_a_gpu_is_used_when_there_is_one(tmp_path, head):
         emit=events.append,
         square_on_lateral=True,
     )
-    assert events[0]["device"] == torch.cuda.get_device_name()
+    assert events[0].device == torch.cuda.get_device_name()
     assert summary(folder)["auc"] > 0.98
 
 

@@ -8,6 +8,7 @@ import PIL.Image
 from ml.cache import KEY, ImageCache
 from ml.manifest import Manifest
 from ml.recipes import Recipe
+from ml.results import Epoch, Validation
 from ml.run_folder import RunFolder
 
 TINY = Recipe(
@@ -26,6 +27,11 @@ def toy_manifest(labels):
         ages=np.full(count, -1, np.int16),
         sexes=np.zeros(count, "S1"),
     )
+
+
+def toy_epoch(number, **validation):
+    figures = dict.fromkeys(["loss", "auc", "nll", "dice", "pess", "pcss"], 0.5) | validation
+    return Epoch(number, 1.0, 0.001, 100.0, 0.0, Validation(**figures), 1.0)
 
 
 def toy_run(root, name, recipe, labels, square_on_lateral=False):

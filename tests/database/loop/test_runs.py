@@ -79,8 +79,8 @@ def test_an_exams_heat_maps_are_drawn_once_for_the_views_that_it_has(world):
 
 def test_a_run_compared_with_itself_differs_in_nothing(world):
     comparison = compare_runs(world.run, world.run)
-    assert comparison["exams"] == 12
-    assert [(row["name"], row["positives"], row["difference"]) for row in comparison["rows"]] == [
+    assert comparison.exams == 12
+    assert [(row.name, row.positives, row.difference) for row in comparison.findings] == [
         ("cardiomegaly", 4, 0)
     ]
-    assert comparison["summaries"][0][1] == pytest.approx(world.run.summary)
+    assert vars(comparison.summaries[0][1]) == pytest.approx(world.run.summary)

@@ -1,3 +1,4 @@
+import dataclasses
 from typing import Any
 
 from django.core.management import CommandParser
@@ -8,6 +9,8 @@ from common.refusal import Refusal
 from common.templatetags.figures import figure
 from jobs.terminal import run_here
 from ml.presets import PRESETS
+from training.checkpoint_figures import checkpoint_figures, checkpoint_note
+from training.models import Run
 from training.runs import create_run, parse_overrides
 
 
@@ -29,16 +32,22 @@ class Command(ResultCommand):
             raise Refusal("The dataset has no such label set. `labels` builds one.")
         run = create_run(label_set, None, options["preset"], parse_overrides(options["set"]))
         run_here(run.job)
-        run.refresh_from_db()
-        aucs = {finding["name"]: finding["auc"] for finding in run.results["findings"]}
-        summary = run.results["summary"]
-        return {"run": run.pk, "test": {**summary, "auc": aucs, "mean_auc": summary["auc"]}}
+        run = Run.objects.get(pk=run.pk)
+        results = run.results
+        test = dataclasses.asdict(results.summary)
+        test["mean_auc"] = results.summary.auc
+        test["auc"] = {finding.name: finding.auc for finding in results.findings}
+        return {
+            "run": run.pk,
+            "test": test,
+            "best_epoch": results.best_epoch,
+            "summary_epochs": results.summary_epochs,
+        }
 
     def describe(self, result: dict[str, Any]) -> str:
-        test = result["test"]
+        results = Run.objects.get(pk=result["run"]).results
         lines = [f"Run {result['run']}, on the test split:"]
-        lines += [
-            f"  {name.upper():<30}{figure(test[name])}" for name in ("nll", "dice", "pess", "pcss")
-        ]
-        lines += [f"  AUC {name:<26}{figure(auc)}" for name, auc in test["auc"].items()]
-        return "\n".join(lines)
+        for each in checkpoint_figures(results):
+            lines.append(f"  {each.name:<30}{figure(each.reported)}  (epoch {each.epoch})")
+        lines += [f"  AUC {each.name:<26}{figure(each.auc)}" for each in results.findings]
+        return "\n".join([*lines, checkpoint_note(results)])

@@ -1,0 +1,41 @@
+"""Which checkpoint each of a run's summary figures is from, for its page, card and command."""
+
+from dataclasses import dataclass
+
+from ml.results import SUMMARY_METRICS, RunResults
+
+METRIC_NAMES = {"auc": "mean AUC", "nll": "NLL", "dice": "DICE", "pess": "PESS", "pcss": "PCSS"}
+
+
+@dataclass
+class CheckpointFigure:
+    name: str
+    reported: float | None
+    epoch: int  # of the checkpoint that gave `reported`
+    of_saved_weights: float | None
+
+
+def checkpoint_figures(results: RunResults) -> list[CheckpointFigure]:
+    own = results.saved_weights_summary
+    return [
+        CheckpointFigure(
+            name=METRIC_NAMES[metric],
+            reported=results.summary.value_of(metric),
+            epoch=results.summary_epochs[metric],
+            of_saved_weights=own.value_of(metric) if own else None,
+        )
+        for metric in SUMMARY_METRICS
+    ]
+
+
+def checkpoint_note(results: RunResults) -> str:
+    if not results.mixes_checkpoints:
+        return (
+            f"Every figure is from the saved weights, the checkpoint of epoch {results.best_epoch}."
+        )
+    return (
+        "As in Yao et al., each summary figure is from the checkpoint that was best at that metric "
+        "on validation, so no one model gives them all. The saved weights are the checkpoint of "
+        f"epoch {results.best_epoch}. They give the figures by finding and by subgroup, and every "
+        "prediction."
+    )
