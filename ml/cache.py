@@ -4,7 +4,10 @@ A shard is `NAME.pixels`, square 8-bit images back to back, and `NAME.keys.npy`,
 keys are written last, so a shard without them is unfinished and ignored.
 """
 
+import contextlib
 import os
+import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +24,7 @@ KEY = "S32"  # the start of an image's SHA-256 in hexadecimal; empty for no imag
 # Each shard holds a file open while a run lasts, so millions of images must make only hundreds.
 SHARD_IMAGES = 16_384
 CHUNK = 128
+ABANDONED_DRAFT_SECONDS = 600  # One that is in use grows with every chunk.
 VERSION = 2  # Raise it when an image is decoded or resized differently.
 
 Keys = NDArray[np.bytes_]
@@ -28,6 +32,7 @@ Keys = NDArray[np.bytes_]
 
 def erase_images(root: Path, keys: Keys) -> None:
     """Overwrite them in the caches of every size."""
+    delete_unused_shards(root)
     for listing in root.glob("resized-*/*.keys.npy"):
         stored = np.load(listing)
         if len(places := np.flatnonzero(np.isin(stored, keys))):
@@ -37,6 +42,17 @@ def erase_images(root: Path, keys: Keys) -> None:
             stored[places] = b""
             with replacing(listing) as draft:
                 np.save(draft, stored)
+
+
+def delete_unused_shards(root: Path) -> None:
+    """Those of an earlier version, and the drafts that killed jobs left."""
+    for folder in root.glob("resized-*"):
+        if not folder.name.endswith(f"-v{VERSION}"):
+            shutil.rmtree(folder, ignore_errors=True)
+    for draft in root.glob("resized-*/.*"):
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_DRAFT_SECONDS:
+                draft.unlink()
 
 
 def _pixels_beside(listing: Path) -> str:

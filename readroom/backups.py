@@ -3,10 +3,9 @@
 import contextlib
 import io
 import json
-import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,44 +21,49 @@ from accounts.models import Dataset, User
 from common.bulk import insert_values
 from common.refusal import Refusal
 from jobs.claims import Watcher
+from jobs.models import Job
+from jobs.recovery import restart
 from ml.files import replacing
+from readroom.snapshots import BUSY, snapshot
 
 FORMAT = 1
-APPS = ("accounts", "jobs", "corpus", "curation", "training", "review")
-KEPT = ("secret.key", "pseudonym.key", "uploads", "images", "synthetic", "label-sets", "runs")
-NOT_KEPT = re.compile(r"/\.|^uploads/import-")  # drafts, and unpacked archives
+# Workers' signs of life would be untrue on another site, and embeddings are computed again.
+WITHOUT_ROWS = ("jobs_worker", "curation_sentenceembedding")
 
 
-def write_backup(path: Path, progress: Watcher) -> dict[str, Any]:
+@dataclass
+class Contents:
+    rows: int
+    files: int
+
+
+def write_backup(path: Path, progress: Watcher) -> Contents:
     if path.exists():
         raise Refusal(f"{path} exists already. Choose another name.")
-    home, rows = settings.READROOM_HOME, 0
+    rows = 0
     with replacing(path) as draft:
         draft.touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            # Rows first: a file is complete before a row names it, so every named file follows.
-            with _snapshot():
-                for model in _tables(apps):
-                    progress(f"Saving {model._meta.verbose_name_plural}", None)
-                    rows += _write_table(archive, model)
-            files = [
-                file
-                for name in KEPT
-                for file in (home / name, *(home / name).rglob("*"))
-                if file.is_file() and not NOT_KEPT.search(file.relative_to(home).as_posix())
-            ]
-            for number, file in enumerate(files):
+        with (
+            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            snapshot(progress) as files,
+        ):
+            for model in _tables(apps):
+                progress(f"Saving {model._meta.verbose_name_plural}", None)
+                rows += _write_table(archive, model)
+            for number, (name, file) in enumerate(files.items()):
                 progress("Saving files", number / len(files))
-                with contextlib.suppress(FileNotFoundError):  # A job has finished with it.
-                    archive.write(file, f"home/{file.relative_to(home)}")
-            migrations = [node for node in _executor().loader.graph.leaf_nodes() if node[0] in APPS]
-            archive.writestr(
-                "backup.json", json.dumps({"format": FORMAT, "migrations": migrations})
-            )
-    return {"file": str(path), "rows": rows, "files": len(files)}
+                try:
+                    archive.write(file, f"home/{name}")
+                except FileNotFoundError:
+                    raise Refusal(BUSY) from None
+            leaves = _executor().loader.graph.leaf_nodes()
+            migrations = [leaf for leaf in leaves if leaf[0] in _own_apps()]
+            about = {"format": FORMAT, "migrations": migrations}
+            archive.writestr("backup.json", json.dumps(about))
+    return Contents(rows, len(files))
 
 
-def restore_backup(path: Path, progress: Watcher) -> dict[str, Any]:
+def restore_backup(path: Path, progress: Watcher) -> Contents:
     if User.objects.exists() or Dataset.objects.exists():
         raise Refusal("This site is not empty. Restore into a new READROOM_HOME and database.")
     progress("Checking the archive", None)
@@ -83,7 +87,8 @@ def restore_backup(path: Path, progress: Watcher) -> dict[str, Any]:
             for statement in connection.ops.sequence_reset_sql(no_style(), tables):
                 cursor.execute(statement)
     call_command("migrate", verbosity=0, skip_checks=True)
-    return {"rows": rows, "files": len(files)}
+    restart(Job.objects.all(), "The site was restored from a backup. Starting again.")
+    return Contents(rows, len(files))
 
 
 def _checked(path: Path) -> zipfile.ZipFile:
@@ -98,29 +103,27 @@ def _executor() -> MigrationExecutor:
     return MigrationExecutor(connection)
 
 
+def _own_apps() -> set[str]:
+    """Django's own tables hold only sessions, and what its migrations make again."""
+    return {app.label for app in apps.get_app_configs() if not app.name.startswith("django.")}
+
+
 def _tables(registry: Any) -> list[type[models.Model]]:
+    own = _own_apps()
     every = registry.get_models(include_auto_created=True)
-    return [model for model in every if model._meta.app_label in APPS]
-
-
-@contextlib.contextmanager
-def _snapshot() -> Iterator[None]:
-    """One moment of the database, without holding up its writers as `atomic` would on SQLite."""
-    is_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
+    return [model for model in every if model._meta.app_label in own]
 
 
 def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
-    columns, count = [field.attname for field in model._meta.concrete_fields], 0
+    columns = [field.attname for field in model._meta.concrete_fields]
+    rows = model._base_manager.order_by("pk").values_list(*columns)
+    if model._meta.db_table in WITHOUT_ROWS:
+        rows = rows.none()
+    count = 0
     member = archive.open(f"rows/{model._meta.db_table}.jsonl", "w", force_zip64=True)
     with io.TextIOWrapper(member, "utf-8") as file:
         print(json.dumps(columns), file=file)
-        for row in model._base_manager.order_by("pk").values_list(*columns).iterator(10_000):
+        for row in rows.iterator(10_000):
             print(json.dumps(row, default=str), file=file)
             count += 1
     return count

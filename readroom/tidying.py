@@ -15,12 +15,16 @@ from accounts.repeated_forms import forget_old_forms
 from catalog.importing import discard_import
 from common.refusal import Refusal
 from corpus.models import Import
+from ml.cache import delete_unused_shards
+from readroom.snapshots import release_abandoned_files
+from training.manifests import cache_root
 
 ABANDONED_AFTER = timedelta(days=7)
 
 
 def tidy() -> None:
-    now, home = timezone.now(), settings.READROOM_HOME
+    now = timezone.now()
+    home = settings.READROOM_HOME
     Session.objects.filter(expire_date__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
     forget_old_forms()
@@ -31,6 +35,8 @@ def tidy() -> None:
             discard_import(source)
     for folder in filter(_is_old, [*home.glob("scoring-*"), *home.glob("upload-*")]):
         shutil.rmtree(folder, ignore_errors=True)
+    release_abandoned_files()
+    delete_unused_shards(cache_root())
 
 
 def _is_old(path: Path) -> bool:

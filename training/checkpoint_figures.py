@@ -30,9 +30,7 @@ def checkpoint_figures(results: RunResults) -> list[CheckpointFigure]:
 
 def checkpoint_note(results: RunResults) -> str:
     if not results.mixes_checkpoints:
-        return (
-            f"Every figure is from the saved weights, the checkpoint of epoch {results.best_epoch}."
-        )
+        return f"Every figure is from the saved weights, of epoch {results.best_epoch}."
     return (
         "As in Yao et al., each summary figure is from the checkpoint that was best at that metric "
         "on validation, so no one model gives them all. The saved weights are the checkpoint of "

@@ -5,7 +5,9 @@ import shutil
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from django.apps import apps
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.audit import audit
 from accounts.models import AuditEvent, Dataset, User
@@ -91,12 +93,10 @@ def why_not_deletable(run: Run) -> str:
     """Empty if it can be deleted."""
     if run.job.is_active:
         return f"{run} has not ended. Cancel it first."
-    # Studies belong to a package above this one, so they are found through the relations.
-    for relation in Run._meta.get_fields(include_hidden=True):
-        if relation.one_to_many:
-            users = relation.related_model._base_manager  # type: ignore[union-attr]
-            if users.filter(**{relation.remote_field.name: run}).exists():  # type: ignore[union-attr]
-                return f"A reader study uses {run}, so it cannot be deleted."
+    # By name, since `review` is above this package. A study of any dataset may use the run.
+    studies = apps.get_model("review", "Study").objects
+    if studies.filter(Q(run=run) | Q(post_hoc_runs=run)).exists():
+        return f"A reader study uses {run}, so it cannot be deleted."
     return ""
 
 
@@ -121,6 +121,8 @@ def delete_run(run: Run, by: User) -> None:
 
 
 def was_deleted(dataset: Dataset, run_id: int) -> bool:
+    if dataset.runs.filter(pk=run_id).exists():  # A restored site may use a number again.
+        return False
     return AuditEvent.objects.filter(dataset=dataset, action=DELETED, details__run=run_id).exists()
 
 

@@ -16,7 +16,8 @@ class Command(ResultCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         with progress_bar("Backup") as progress:
-            return write_backup(options["file"], progress)
+            contents = write_backup(options["file"], progress)
+        return {"file": str(options["file"]), "rows": contents.rows, "files": contents.files}
 
     def describe(self, result: dict[str, Any]) -> str:
         return "Wrote {file}: {rows:,} rows and {files:,} files.".format(**result)

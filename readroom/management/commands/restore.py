@@ -16,7 +16,8 @@ class Command(ResultCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         with progress_bar("Restore") as progress:
-            return restore_backup(options["file"], progress)
+            contents = restore_backup(options["file"], progress)
+        return {"rows": contents.rows, "files": contents.files}
 
     def describe(self, result: dict[str, Any]) -> str:
         return "Restored {rows:,} rows and {files:,} files.".format(**result)
