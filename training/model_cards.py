@@ -13,6 +13,7 @@ from common.markdown import plain, table
 from common.templatetags.figures import figure
 from corpus.embargoes import require_visible
 from corpus.models import Split
+from curation.checks.quality import quality_in_markdown
 from curation.labels.datasheets import datasheet
 from ml.recipes import Recipe
 from ml.results import RunResults
@@ -71,6 +72,7 @@ def model_card(run: Run) -> str:
     ]
     if run.recipe.test_positives:
         parts.append(ENRICHED)
+    parts += ["## How good the labels are", quality_in_markdown(run.label_set)]
     parts += ["## Preprocessing", _preprocessing(run.recipe)]
     return "\n\n".join(parts)
 
