@@ -80,3 +80,23 @@ def test_a_preview_that_no_one_came_back_to_is_deleted_with_its_upload(
         with django_capture_on_commit_callbacks(execute=True):
             tidy()
         assert (path.exists(), dataset.imports.exists()) == (kept, kept)
+
+
+def test_a_preview_left_open_neither_starts_nor_replaces_a_colleagues_choice(dataset, admin):
+    upload = SimpleUploadedFile("exams.csv", "exam_id,report\n1,Opłucna.\n".encode("iso8859-2"))
+    client = client_of(admin)
+    page = client.post(url("imports", dataset), {"upload": upload}).url
+    run_jobs()
+    form = {
+        "column-0": "exam_id",
+        "column-1": "report",
+        "uncertain": "present",
+        "cohort": "all",
+        "seen": client.get(page).context["form"]["seen"].value(),
+    }
+    client.post(page, form | {"encoding": "iso8859-2"})
+    run_jobs()
+    assert b"has changed since" in client.post(page, form | {"start": ""}).content
+    source = dataset.imports.get()
+    assert (source.job, source.options["encoding"]) == (None, "iso8859-2")
+    assert "Opłucna." in client.get(page).text

@@ -1,9 +1,15 @@
 import pytest
 
+from catalog.undoing import request_undo
+from corpus.inventory import counts_of
 from corpus.models import Image, Report
 from tests.database.building import (
+    build_labels,
+    client_of,
     ingest,
     ingest_paths,
+    run_jobs,
+    url,
 )
 from tests.messages import message
 
@@ -32,3 +38,21 @@ def test_the_latest_message_is_current_and_an_addendum_keeps_the_findings(datase
             "Small effusion.": False,
             "Small effusion.\n\nADDENDUM: Also a nodule.": True,
         }
+
+
+def test_a_withdrawal_takes_the_labels_away_until_it_is_undone(dataset, admin, tmp_path):
+    (tmp_path / "1.hl7").write_text(message("Cardiomegaly."))
+    (tmp_path / "2.hl7").write_text(message("Cardiomegaly.", issued="20240103", status="X"))
+    ingest_paths(dataset, tmp_path / "1.hl7")
+    label_set = build_labels(dataset, trust="suggestions")
+    withdrawal = ingest_paths(dataset, tmp_path / "2.hl7")
+    client, exam = client_of(admin), dataset.exams.get()
+    assert b"was withdrawn" in client.get(url("exam", dataset, exam.pk)).content
+    assert client.get(url("api-exam", dataset, exam.pk)).json()["report_status"] == "withdrawn"
+    assert counts_of(dataset).reports == 0
+    assert client.get(url("api-label-set", dataset, label_set.pk)).json()["stale_after"]
+
+    request_undo(withdrawal, admin)
+    run_jobs()
+    assert exam.reports.get().is_current
+    assert not client.get(url("api-label-set", dataset, label_set.pk)).json()["stale_after"]
