@@ -17,6 +17,7 @@ from corpus.images import image_response
 from corpus.models import Exam, Image, Removal, Report, Split
 from corpus.removed import lift_removal
 from corpus.report_history import report_status, versions_of
+from curation.labels.naming import current_label_set
 from curation.labels.provenance import OpenLabelSet
 from jobs.models import Job
 from training.blinding import model_is_visible
@@ -84,7 +85,7 @@ class WholeExamSerializer(ExamSerializer):
     report_status = serializers.SerializerMethodField(
         help_text="Such as final or withdrawn. Empty if the source states none."
     )
-    labels = serializers.SerializerMethodField(help_text="In the newest set; -1 is masked.")
+    labels = serializers.SerializerMethodField(help_text="In the current set; -1 is masked.")
     predictions = serializers.SerializerMethodField(help_text="By the newest run, if it has any.")
 
     class Meta(ExamSerializer.Meta):
@@ -98,7 +99,7 @@ class WholeExamSerializer(ExamSerializer):
         return report_status(exam)
 
     def get_labels(self, exam: Exam) -> dict[str, int]:
-        if (label_set := exam.dataset.label_sets.first()) is None:
+        if (label_set := current_label_set(exam.dataset)) is None:
             return {}
         opened = OpenLabelSet(label_set)
         return {opened.names[key]: label for key, label in opened.labels(exam.pk).items()}
@@ -113,7 +114,7 @@ class WholeExamSerializer(ExamSerializer):
 class ExamQuery(PageQuery):
     search = serializers.CharField(default="", max_length=200, help_text="Words, or an exam id.")
     finding = serializers.CharField(
-        default="", help_text="A key; positive in the newest label set."
+        default="", help_text="A key; positive in the current label set."
     )
     view = serializers.ChoiceField(list(HAVING), default="")
     split = serializers.ChoiceField(Split.values, default="")

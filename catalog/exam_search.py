@@ -11,6 +11,7 @@ from corpus.inventory import adults_with_pa
 from corpus.models import Exam, Image, Report
 from corpus.text_search import with_words
 from curation.labels.label_files import LabelFiles
+from curation.labels.naming import current_label_set
 
 
 def _has(**image: str) -> Q:
@@ -30,7 +31,7 @@ CANDIDATES_AT_ONCE = 5000
 
 class ExamFilter(NamedTuple):
     search: str = ""
-    finding: str = ""  # its key; positive in the newest label set
+    finding: str = ""  # its key; positive in the current label set
     view: str = ""
     split: str = ""
     cohort: str = ""
@@ -66,7 +67,7 @@ def _ids(exams: QuerySet[Exam], count: int) -> list[int]:
 def _positive(
     exams: QuerySet[Exam], dataset: Dataset, key: str, after: int, count: int
 ) -> list[int]:
-    label_set = dataset.label_sets.first()
+    label_set = current_label_set(dataset)
     keys = [finding["key"] for finding in label_set.findings] if label_set else []
     if label_set is None or key not in keys:
         return []

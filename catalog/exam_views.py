@@ -16,6 +16,7 @@ from corpus.images import VIEWS, best_of_each_view
 from corpus.models import Exam, Image, Report
 from corpus.report_history import other_versions, report_status
 from corpus.report_text.sentences import LABELLED_SECTIONS
+from curation.labels.naming import current_label_set
 from curation.labels.provenance import OpenLabelSet
 from curation.ontology.findings import Ontology
 from curation.tagging.verdicts import find_verdicts
@@ -78,8 +79,8 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
         "pieces": _coloured(request, report) if report else [],
         "other_versions": other_versions(exam),
     }
-    sets = dataset.label_sets
-    if label_set := sets.filter(pk=id_in(request.GET, "label_set")).first() or sets.first():
+    chosen = dataset.label_sets.filter(pk=id_in(request.GET, "label_set")).first()
+    if label_set := chosen or current_label_set(dataset):
         opened = OpenLabelSet(label_set)
         labels = opened.labels(exam.pk)
         context["label_set"] = label_set

@@ -13,6 +13,7 @@ from corpus.formats.exam_columns import SPELLINGS
 from corpus.formats.records import ReadOptions
 from corpus.models import Import, Split
 from corpus.previews import Preview
+from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 from curation.ontology.ontology_files import SHIPPED
 
@@ -210,9 +211,9 @@ class ExamFilterForm(forms.Form):
 
     def __init__(self, dataset: Dataset, data: Any) -> None:
         super().__init__(data)
-        newest = dataset.label_sets.first()
-        findings = sorted((f["key"], f["name"]) for f in newest.findings) if newest else []
+        current = current_label_set(dataset)
+        findings = sorted((f["key"], f["name"]) for f in current.findings) if current else []
         field: Any = self.fields["finding"]
-        field.choices = [("", "Any labels" if newest else "No label set yet"), *findings]
+        field.choices = [("", "Any labels" if current else "No label set yet"), *findings]
         for each in self.fields:
             self.fields[each].widget.attrs["aria-label"] = each.title()

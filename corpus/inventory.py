@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from accounts.models import Dataset, User
 from corpus.embargoes import withheld_splits
-from corpus.models import BEST_FIRST, Exam, Image, Import, Inventory, Report, Split
+from corpus.models import BEST_FIRST, Exam, Image, Inventory, Report, Split
 
 ADULT_AGE = 18
 
@@ -94,10 +94,6 @@ def images_of(dataset: Dataset) -> QuerySet[Image]:
 
 def current_reports(dataset: Dataset) -> QuerySet[Report]:
     return Report.objects.filter(added_by__dataset=dataset, is_current=True)
-
-
-def rely_on(imports: QuerySet[Import], dependant: str) -> None:
-    """Does nothing: see `catalog.dependants`."""
 
 
 def adults_with_pa(exams: QuerySet[Exam]) -> QuerySet[Exam]:

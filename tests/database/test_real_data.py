@@ -4,8 +4,9 @@ import gzip
 import pytest
 
 from accounts.models import Dataset
+from corpus.images import first_images
 from corpus.models import Image, Report
-from tests.database.building import command, label_rows
+from tests.database.building import build_labels, command, label_rows, labels_of
 from tests.database.world import TINY
 
 
@@ -63,3 +64,35 @@ def test_yaos_experiment_is_two_commands(real_data):
         len(command("train", "--dataset", "nih", "--preset", "yao-b1", *settings)["test"]["auc"])
         == 14
     )
+
+
+def test_awkward_statuses_and_images_give_the_results_of_their_readme(real_data):
+    folder = real_data / "awkward"
+    messages = (
+        "addendum-by-status",
+        "addendum-with-impression",
+        "withdrawn",
+        "pending",
+        "preliminary-after-final",
+    )
+    paths = [folder / "hl7" / f"{name}.hl7" for name in messages]
+    result = command("ingest", *paths, folder / "tables/statuses.csv", "--dataset", "statuses")
+    assert (result["exams"], result["reports"]) == (8, 5)
+    labels = labels_of(build_labels(Dataset.objects.get(), trust="suggestions"))
+    all_three = {"cardiomegaly", "pleural effusion", "rib fracture"}
+    assert {exam: set(found) for exam, found in labels.items()} == {
+        "ADD1": all_three,
+        "ADD2": all_three,
+        "PRE": set(),
+        "ST1": {"cardiomegaly", "rib fracture"},
+        "ST2": set(),
+    }
+
+    for name, frontals in (
+        ("raw-and-processed", ["2.dcm"]),
+        ("overlay-and-original", ["2.dcm"]),
+        ("knee.dcm", []),
+    ):
+        command("ingest", folder / "dicom" / name, "--dataset", name)
+        chosen = first_images(Dataset.objects.get(name=name).exams.all())
+        assert [own["frontal"].name for own in chosen.values()] == frontals
