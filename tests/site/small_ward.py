@@ -6,6 +6,7 @@ from catalog.datasets import create_dataset
 from jobs.dispatch import create_job
 from review.models import Study
 from tests.database import building
+from tests.database.curation.checks.checking import draw
 from tests.site.browsing import PASSWORD
 
 READERS = ("ann", "bob", "cat", "dan", "eve", "fay", "gil")
@@ -34,11 +35,13 @@ def fill():
     question.pk, question.finding = None, dataset.findings.get(key="mass")
     question.save()
     Study.objects.filter(pk=crowded.pk).update(design="sequential")
+    check = draw(dataset, admin, size=3)
     job = create_job("analyse-file", dataset, admin)
     paths = {
         "plain": building.url("read", dataset, plain.pk),
         "crowded": building.url("read", dataset, crowded.pk),
         "tagger": building.url("tagger", dataset),
+        "check": building.url("next-report", dataset, check.pk),
         "people": building.url("people", dataset),
         "job": building.url("job", dataset, job.pk),
     }
