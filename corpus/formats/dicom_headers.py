@@ -111,12 +111,6 @@ def _identity(header: pydicom.Dataset) -> dict[str, Any]:
     }
 
 
-def describe_dicom(content: bytes) -> tuple[View, bool]:
-    """Its view, and whether it declares that text is burned into its pixels."""
-    header = _header(io.BytesIO(content))
-    return view_of(header), text_of(header, "BurnedInAnnotation").upper() == "YES"
-
-
 def image_facts(content: bytes) -> ImageFacts:
     if not is_dicom(content):
         return ImageFacts()

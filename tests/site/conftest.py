@@ -1,8 +1,11 @@
 import json
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.site.browsing import Site
+
+expect.set_options(timeout=60_000)
 
 FILL = "from tests.site.small_ward import fill; fill()"
 

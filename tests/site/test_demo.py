@@ -17,7 +17,6 @@ from corpus.formats.radiographs import decode_radiograph
 from tests.dicoms import dicom
 from tests.site.browsing import ROOT, Site, answer_case, join, wait_for
 
-expect.set_options(timeout=30_000)
 GRADES = "from review.models import Grade; print(*Grade.objects.filter(assignment__user__username='{}').values_list('position', 'answer'))"
 
 

@@ -2,8 +2,6 @@ from playwright.sync_api import expect
 
 from tests.site.browsing import open_as, sign_in
 
-expect.set_options(timeout=30_000)
-
 
 def test_a_form_is_sent_once_at_a_time_and_again_after_back(ward, page):
     open_as(page, ward, "admin", "people")

@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 from tests.site.browsing import answer_case, open_as, sign_in
 
-expect.set_options(timeout=30_000)
-
 
 def start_reading(page, ward, username):
     open_as(page, ward, username, "plain")

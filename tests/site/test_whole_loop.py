@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from tests.site.browsing import answer_case, join
 
 pytestmark = pytest.mark.site
-expect.set_options(timeout=60_000)
 
 
 def slice_of_open_i(source, folder, exams):

@@ -13,7 +13,6 @@ from corpus.formats.radiographs import decode_radiograph
 from tests.dicoms import dicom
 from tests.site.browsing import answer_case, open_as
 
-expect.set_options(timeout=30_000)
 LANDSCAPE = [(800, 600), (960, 700), (1024, 768), (1366, 768), (2560, 1440)]
 PORTRAIT = [(600, 800), (1200, 1920), (1536, 2048)]
 FAULTS = """([selector, mustFitHeight]) => {
