@@ -6,11 +6,18 @@ from rest_framework import serializers
 
 from api.jobs import JobSerializer
 from api.operations import Call, operations_under, route
-from curation.labels import label_exports, label_sets
+from curation.labels import label_exports, label_sets, naming
 from curation.labels.label_counts import totals_of
 from curation.labels.staleness import why_stale
 from curation.models import LabelSet
-from curation.permissions import BUILD_LABELS, DELETE_LABELS, EXPORT_LABELS, SEE_LABELS
+from curation.permissions import (
+    BUILD_LABELS,
+    DELETE_LABELS,
+    DESCRIBE_LABELS,
+    EXPORT_LABELS,
+    MARK_LABELS_CURRENT,
+    SEE_LABELS,
+)
 from curation.visibility import Visible
 from jobs.models import Job
 
@@ -21,10 +28,29 @@ class LabelSetSerializer(serializers.ModelSerializer):
     trust = serializers.CharField(help_text=f"people, suggestions or {LabelSet.READY}")
     exams = serializers.SerializerMethodField(help_text="included, normal and abnormal")
     positives = serializers.SerializerMethodField(help_text="Exams by finding's name.")
+    is_current = serializers.SerializerMethodField(
+        help_text="The one that is marked, or else the newest. Exams and new runs use it."
+    )
 
     class Meta:
         model = LabelSet
-        fields: tuple[str, ...] = ("id", *label_sets.OPTIONS, "created_at", "exams", "positives")
+        fields: tuple[str, ...] = (
+            "id",
+            "name",
+            "notes",
+            "is_current",
+            "is_marked_current",
+            *label_sets.OPTIONS,
+            "created_at",
+            "exams",
+            "positives",
+        )
+
+    def get_is_current(self, label_set: LabelSet) -> bool:
+        context: Any = self.context
+        if "current" not in context:
+            context["current"] = naming.current_label_set(label_set.dataset)
+        return label_set == context["current"]
 
     def get_exams(self, label_set: LabelSet) -> dict[str, int]:
         totals = totals_of(label_set, self.context["call"].withheld)
@@ -48,7 +74,17 @@ class CheckedLabelSetSerializer(LabelSetSerializer):
 class NewLabelSetSerializer(serializers.ModelSerializer):
     class Meta:
         model = LabelSet
-        fields = label_sets.OPTIONS
+        fields = ("name", "notes", *label_sets.OPTIONS)
+
+
+class LabelSetDescriptionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = LabelSet
+        fields = ("name", "notes")
+
+
+class CurrentMarkSerializer(serializers.Serializer):
+    is_marked_current = serializers.BooleanField(default=True)
 
 
 @operation("list_label_sets", SEE_LABELS, returns=LabelSetSerializer, paged=True)
@@ -67,6 +103,33 @@ def build_label_set(call: Call) -> Job:
 @operation("get_label_set", SEE_LABELS, returns=CheckedLabelSetSerializer)
 def get_label_set(call: Call, label_set_id: int) -> LabelSet:
     return _label_set(call, label_set_id)
+
+
+@operation(
+    "describe_label_set",
+    DESCRIBE_LABELS,
+    body=LabelSetDescriptionSerializer,
+    returns=LabelSetSerializer,
+)
+def describe_label_set(call: Call, label_set_id: int) -> LabelSet:
+    """What is left out stays as it is."""
+    label_set = _label_set(call, label_set_id)
+    name = call.body.get("name", label_set.name)
+    naming.describe(label_set, call.user, name, call.body.get("notes", label_set.notes))
+    return label_set
+
+
+@operation(
+    "mark_label_set_current",
+    MARK_LABELS_CURRENT,
+    body=CurrentMarkSerializer,
+    returns=LabelSetSerializer,
+)
+def mark_label_set_current(call: Call, label_set_id: int) -> LabelSet:
+    """While no set is marked, the newest is the current one."""
+    label_set = _label_set(call, label_set_id)
+    naming.mark_current(label_set, call.user, call.body["is_marked_current"])
+    return label_set
 
 
 @operation("delete_label_set", DELETE_LABELS)
@@ -92,7 +155,14 @@ def _label_set(call: Call, label_set_id: int) -> LabelSet:
 routes = [
     route("label-sets/", "label-sets", get=list_label_sets, post=build_label_set),
     route(
-        "label-sets/<int:label_set_id>/", "label-set", get=get_label_set, delete=delete_label_set
+        "label-sets/<int:label_set_id>/",
+        "label-set",
+        get=get_label_set,
+        patch=describe_label_set,
+        delete=delete_label_set,
+    ),
+    route(
+        "label-sets/<int:label_set_id>/current/", "current-label-set", put=mark_label_set_current
     ),
     route("label-sets/<int:label_set_id>/labels.csv", "labels", get=export_labels),
     route("label-sets/<int:label_set_id>/datasheet.md", "datasheet", get=export_datasheet),

@@ -5,6 +5,8 @@ from accounts.models import Role
 
 SEE_LABELS = Permission([Role.CURATOR], open_while_blinded=True)
 BUILD_LABELS = Permission([Role.CURATOR], open_while_blinded=True)
+DESCRIBE_LABELS = Permission([Role.CURATOR], open_while_blinded=True)
+MARK_LABELS_CURRENT = Permission([Role.ADMIN], open_while_blinded=True)
 DELETE_LABELS = Permission([Role.CURATOR], open_while_blinded=True)
 EXPORT_LABELS = Permission([Role.ADMIN], open_while_blinded=True)
 SEARCH_REPORTS = Permission([Role.CURATOR], open_while_blinded=True)

@@ -4,7 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from accounts.models import Dataset
-from curation.forms import PatternField, findings_in_use
+from curation.forms import PatternField, SeenField, findings_in_use
 from curation.models import LabelSet
 
 
@@ -29,3 +29,9 @@ class LabelSetForm(forms.ModelForm):
             "uncertain": "Uncertain findings",
             "mask_unknowns": "In a partly covered exam, mask the findings that are not positive",
         }
+
+
+class DescriptionForm(forms.Form):
+    name = forms.CharField(max_length=80, required=False)
+    notes = forms.CharField(max_length=5000, required=False, widget=forms.Textarea({"rows": 3}))
+    seen = SeenField()

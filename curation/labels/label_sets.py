@@ -29,7 +29,7 @@ from curation.labels.label_policy import INCLUDED, Labels, Outcome, apply_policy
 from curation.labels.staleness import inputs_now
 from curation.models import LabelSet
 from curation.ontology.findings import Ontology
-from curation.sentence_states import lock_tagging, save_report_stamps
+from curation.sentence_states import lock_tagging, save_report_stamps, tagging_of
 from curation.suggestions.suggesting import read_what_is_stale
 from curation.tagging.verdict_arrays import VerdictArrays, verdict_arrays
 from curation.tagging.verdicts import find_verdicts
@@ -55,19 +55,21 @@ def label_job(dataset: Dataset, by: User | None, after: Job | None = None, **opt
     return create_job(BUILD, dataset, by, after=after, **options)
 
 
-def options_of(label_set: LabelSet) -> dict[str, Any]:
-    return {name: getattr(label_set, name) for name in OPTIONS}
-
-
 @transaction.atomic
 def request_label_set(dataset: Dataset, by: User, **options: Any) -> Job:
     """Send a build, unless one that will give the same labels is under way."""
     lock_tagging(dataset)
-    wanted = options_of(LabelSet(**options))
+    wanted = _request_of(options)
     for job in dataset.jobs.filter(kind=BUILD, state__in=Job.ACTIVE):
-        if options_of(LabelSet(**job.params)) == wanted and not _is_overtaken(job):
+        if _request_of(job.params) == wanted and not _is_overtaken(job):
             return job
     return send(label_job(dataset, by, **options))
+
+
+def _request_of(options: dict[str, Any]) -> list[object]:
+    """With the defaults filled in."""
+    label_set = LabelSet(**options)
+    return [getattr(label_set, name) for name in (*OPTIONS, "name", "notes")]
 
 
 def _is_overtaken(job: Job) -> bool:
@@ -91,9 +93,11 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
         raise Refusal("This dataset has no report text to make labels from. Import reports first.")
     inputs.reports = int(links.report_ids.max())
     inputs.report_stamps = report_stamps(links)
-    label_set.inputs = inputs.model_dump(mode="json")
     # After an upgrade, this is also where approved rules are matched again.
     read_what_is_stale(claim, ontology, links.sentence_ids)
+    if inputs.sources is not None:
+        inputs.suggestions_revision = tagging_of(dataset).suggestions_revision
+    label_set.inputs = inputs.model_dump(mode="json")
 
     claim.progress("Applying verdicts")
     trusting = label_set.trust == LabelSet.Trust.SUGGESTIONS
@@ -171,6 +175,10 @@ def erase_from_label_set(label_set: LabelSet, exam_ids: Collection[int]) -> None
 def why_not_deleted(label_set: LabelSet, by: User) -> str:
     if run := label_set.runs.first():
         return f"{run} was trained on this label set. Delete that run first."
+    if label_set.is_marked_current:
+        return (
+            "This label set is marked as current. To delete it, an admin first takes the mark away."
+        )
     is_admin = Role.ADMIN in roles_of(by, label_set.dataset)
     if not is_admin and label_set.job.created_by_id != by.pk:
         return "Only an admin, or whoever built it, can delete a label set."
@@ -180,9 +188,10 @@ def why_not_deleted(label_set: LabelSet, by: User) -> str:
 @transaction.atomic
 def delete_unused(label_set: LabelSet, by: User) -> None:
     """Tags and rules stay, so the labels can be built again."""
-    if not LabelSet.objects.select_for_update().filter(pk=label_set.pk).first():
+    stored = LabelSet.objects.select_for_update().filter(pk=label_set.pk).first()
+    if stored is None:
         return
-    if cause := why_not_deleted(label_set, by):
+    if cause := why_not_deleted(stored, by):
         raise Refusal(cause)
     audit(by, label_set.dataset, "label set deleted", label_set=label_set.pk)
     try:

@@ -22,24 +22,32 @@ class Inputs(BaseModel):
     ontology: tuple[dict[str, str], list[str]]  # each key's successor, and the names in use
     lexicon: str
     reports: int | None = None  # the newest report's id
-    # The sets of 0.1.0 have neither of these.
+    # The sets of 0.1.0 have none of these.
     last_tag: int | None = None
     report_stamps: dict[str, str] = {}
+    sources: list[str] | None = None  # of suggestions, if it trusts them
+    suggestions_revision: int | None = None
 
 
 def inputs_now(label_set: LabelSet, ontology: Ontology) -> Inputs:
     """Without the reports, which a build takes from the links that it has read."""
     dataset = label_set.dataset
     approved = list(dataset.rules.filter(state=Rule.State.APPROVED).values_list("pk", flat=True))
-    uses_lexicon = approved or label_set.trust == LabelSet.Trust.SUGGESTIONS
+    trusts_suggestions = label_set.trust == LabelSet.Trust.SUGGESTIONS
+    uses_lexicon = approved or trusts_suggestions
     tags = dataset.tags.aggregate(count=Count("pk"), last=Max("pk", default=0))
-    return Inputs(
+    inputs = Inputs(
         tags=tags["count"],
         last_tag=tags["last"],
         rules=approved,
         ontology=(ontology.successors, [finding.name for finding in ontology.live]),
         lexicon=ontology.lexicon_version if uses_lexicon else "",
     )
+    if trusts_suggestions:
+        tagging = tagging_of(dataset)
+        inputs.sources = tagging.source_order
+        inputs.suggestions_revision = tagging.suggestions_revision
+    return inputs
 
 
 def why_stale(label_set: LabelSet, visible: Visible) -> list[str]:
@@ -64,6 +72,14 @@ def why_stale(label_set: LabelSet, visible: Visible) -> list[str]:
         reasons.append("a changed ontology")
     if then.lexicon and now.lexicon and then.lexicon != now.lexicon:
         reasons.append("a changed lexicon")
+    if then.sources is not None and then.sources != now.sources:
+        reasons.append("other sources of suggestions")
+    # The revision also rises for sentences that are withheld.
+    elif not visible.is_blinded and then.suggestions_revision not in (
+        None,
+        now.suggestions_revision,
+    ):
+        reasons.append("changed suggestions")
     if change := _change_in_reports(then, visible):
         reasons.append(change)
     return reasons

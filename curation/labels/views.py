@@ -12,14 +12,23 @@ from accounts.access import DatasetRequest, requires
 from common.forms import id_in
 from common.proportions import Proportion
 from common.refusal import Refusal
+from common.stale_forms import StaleForm
 from corpus.embargoes import withheld_splits
-from curation.labels import label_exports, label_sets, provenance
-from curation.labels.forms import LabelSetForm
+from curation.forms import show_again
+from curation.labels import label_exports, label_sets, naming, provenance
+from curation.labels.forms import DescriptionForm, LabelSetForm
 from curation.labels.label_counts import RESTING_ON, counts_by_split, totals_of
 from curation.labels.label_policy import INCLUDED, outcome_names
 from curation.labels.staleness import why_stale
 from curation.models import LabelSet
-from curation.permissions import BUILD_LABELS, DELETE_LABELS, EXPORT_LABELS, SEE_LABELS
+from curation.permissions import (
+    BUILD_LABELS,
+    DELETE_LABELS,
+    DESCRIBE_LABELS,
+    EXPORT_LABELS,
+    MARK_LABELS_CURRENT,
+    SEE_LABELS,
+)
 from curation.visibility import Visible
 from jobs.models import Job
 
@@ -41,13 +50,14 @@ def label_set_list(request: DatasetRequest) -> HttpResponse:
     job = joined or builds.filter(created_by=request.user).first()
     visible = Visible(request.user, dataset)
     page = Paginator(dataset.label_sets.all(), 20).get_page(request.GET.get("page"))
-    newest = dataset.label_sets.first()
+    current = naming.current_label_set(dataset)
     context = {
         "page": page,
         "rows": [(each, totals_of(each, visible.withheld)) for each in page],
-        "label_set": newest,
-        "stale": why_stale(newest, visible) if newest else [],
+        "label_set": current,
+        "stale": why_stale(current, visible) if current else [],
         "form": LabelSetForm(instance=dataset.label_sets.exclude(trust=LabelSet.READY).first()),
+        "description": DescriptionForm(),
         "job": job if job and job.state != Job.State.DONE else None,
         "withheld": visible.withheld,
     }
@@ -60,6 +70,9 @@ def build_label_set(request: DatasetRequest) -> HttpResponse:
     form = LabelSetForm(request.POST)
     if not form.is_valid():
         raise Refusal("Choose a policy, whom to trust, and what uncertain findings count as.")
+    description = DescriptionForm(request.POST)
+    if not description.is_valid():
+        raise Refusal("A name has at most 80 characters, and a note 5,000.")
     dataset = request.dataset
     # "Regenerate" names the stale set, which a colleague may have regenerated meanwhile.
     if stale_id := id_in(request.POST, "regenerates"):
@@ -67,7 +80,13 @@ def build_label_set(request: DatasetRequest) -> HttpResponse:
         if newer and not why_stale(newer, Visible(request.user, dataset)):
             messages.info(request, "That set has already been regenerated. This is the new one.")
             return redirect("label-set", dataset.slug, newer.pk)
-    job = label_sets.request_label_set(dataset, request.user, **form.cleaned_data)
+    job = label_sets.request_label_set(
+        dataset,
+        request.user,
+        name=description.cleaned_data["name"],
+        notes=description.cleaned_data["notes"],
+        **form.cleaned_data,
+    )
     page = reverse("label-sets", args=[dataset.slug])
     if job.created_by_id != request.user.pk:
         messages.info(request, "A colleague is already building the same label set.")
@@ -88,9 +107,51 @@ def delete(request: DatasetRequest, label_set_id: int) -> HttpResponse:
     return redirect("label-sets", request.dataset.slug)
 
 
+@require_POST
+@requires(DESCRIBE_LABELS)
+def describe(request: DatasetRequest, label_set_id: int) -> HttpResponse:
+    label_set = _label_set(request, label_set_id)
+    form = DescriptionForm(request.POST)
+    if form.is_valid():
+        try:
+            naming.describe(label_set, request.user, **form.cleaned_data)
+        except StaleForm as stale:
+            show_again(form, stale, naming.version_of_description(label_set))
+        else:
+            messages.success(request, "Name and notes saved.")
+            return redirect("label-set", request.dataset.slug, label_set_id)
+    return _draw_label_set(request, label_set, form)
+
+
+@require_POST
+@requires(MARK_LABELS_CURRENT)
+def mark_current(request: DatasetRequest, label_set_id: int) -> HttpResponse:
+    label_set = _label_set(request, label_set_id)
+    marked = "unmark" not in request.POST
+    try:
+        naming.mark_current(label_set, request.user, marked, request.POST.get("seen", ""))
+    except StaleForm as stale:
+        messages.error(request, str(stale))
+    else:
+        current = naming.current_label_set(request.dataset)
+        messages.success(request, f"The exam pages and the next run use {current}.")
+    return redirect("label-set", request.dataset.slug, label_set_id)
+
+
 @requires(SEE_LABELS)
 def label_set_page(request: DatasetRequest, label_set_id: int) -> HttpResponse:
     label_set = _label_set(request, label_set_id)
+    stored = {
+        "name": label_set.name,
+        "notes": label_set.notes,
+        "seen": naming.version_of_description(label_set),
+    }
+    return _draw_label_set(request, label_set, DescriptionForm(initial=stored))
+
+
+def _draw_label_set(
+    request: DatasetRequest, label_set: LabelSet, form: DescriptionForm
+) -> HttpResponse:
     visible = Visible(request.user, request.dataset)
     totals = totals_of(label_set, visible.withheld)
     outcomes = totals.outcomes
@@ -107,6 +168,9 @@ def label_set_page(request: DatasetRequest, label_set_id: int) -> HttpResponse:
     half = (len(table) + 1) // 2
     context = {
         "label_set": label_set,
+        "form": form,
+        "is_current": label_set == naming.current_label_set(request.dataset),
+        "marked_id": naming.marked_id(request.dataset),
         "totals": totals,
         "normal": Proportion(totals.normal, totals.exams),
         "withheld": visible.withheld,

@@ -5,9 +5,12 @@ from django.core.management import CommandParser
 
 from accounts.datasets import dataset_named
 from common.commands import ResultCommand
+from common.refusal import Refusal
 from curation.labels.datasheets import datasheet
+from curation.labels.forms import DescriptionForm
 from curation.labels.label_exports import labels_csv
 from curation.labels.label_sets import OPTIONS, label_job
+from curation.labels.naming import mark_current
 from curation.models import LabelSet
 from jobs.terminal import run_here
 
@@ -29,13 +32,23 @@ class Command(ResultCommand):
             action="store_true",
             help="in a partly covered exam, mask the findings that are not positive",
         )
+        parser.add_argument("--name", default="")
+        parser.add_argument("--notes", default="")
+        parser.add_argument(
+            "--current", action="store_true", help="mark it as the set that exams and runs use"
+        )
         parser.add_argument("--csv", type=Path, metavar="FILE", help="write the labels here too")
         parser.add_argument("--datasheet", type=Path, metavar="FILE", help="describe the set here")
 
     def run(self, **options: Any) -> dict[str, Any]:
         dataset = dataset_named(options["dataset"])
-        result = run_here(label_job(dataset, None, **{name: options[name] for name in OPTIONS}))
+        if not DescriptionForm(options).is_valid():
+            raise Refusal("A name has at most 80 characters, and a note 5,000.")
+        chosen = {name: options[name] for name in (*OPTIONS, "name", "notes")}
+        result = run_here(label_job(dataset, None, **chosen))
         label_set = LabelSet.objects.get(pk=result["label_set"])
+        if options["current"]:
+            mark_current(label_set, None)
         if options["datasheet"]:
             options["datasheet"].write_text(datasheet(label_set), encoding="utf-8")
         if options["csv"]:
