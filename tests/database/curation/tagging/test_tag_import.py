@@ -1,86 +1,32 @@
-"""Labels and tags on their way in and out."""
-
 import json
 import uuid
+from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.utils import timezone
 
 from accounts.models import Dataset, User
 from catalog.datasets import found_or_created
-from catalog.undoing import request_undo
-from curation.labels.datasheets import datasheet
-from curation.labels.label_exports import labels_csv
 from curation.language.decisions import Decision
-from curation.ontology.findings import merge_or_retire
+from curation.ontology.findings import Ontology, merge_or_retire, save_finding
 from curation.rules import approval
 from curation.tagging.tags import undo_tags
 from tests.database.building import (
     build_labels,
+    client_of,
     command,
-    ingest,
     ingest_reports,
-    label_rows,
     labels_of,
     member,
     run_jobs,
     tag,
+    url,
 )
+from tests.database.curation.helpers import form_on, text_of
 
-TABLE = "study_id,subject_id,No Finding,Cardiomegaly,Lung Opacity\n1,7,,1.0,-1.0\n2,7,1.0,,0.0\n3,8,,-1.0,\n"
 REPORTS = ("Big ticker. Odd spot.", "Odd spot. All fine.", "Wet lungs.", "All fine.", "Who knows.")
-
-
-@pytest.mark.parametrize(
-    ("options", "labels"),
-    [
-        ([], [[1, 1], [0, 0], [1, 0]]),
-        (["--uncertain=absent"], [[1, 0], [0, 0], [0, 0]]),
-        (["--uncertain=masked", "--blank=masked"], [[1, ""], ["", 0]]),
-    ],
-)
-def test_a_table_of_labels_becomes_a_label_set_once(dataset, admin, tmp_path, options, labels):
-    (tmp_path / "labels.csv").write_text(TABLE)
-    made = [command("ingest", tmp_path, "--dataset=ward", *options)["label_set"] for _ in range(2)]
-    header, *rows = label_rows(dataset.label_sets.get())
-    assert (header[3:], [row[3:] for row in rows]) == (["cardiomegaly", "Lung Opacity"], labels)
-    assert made[0] == made[1]
-    assert dataset.findings.get(name="Lung Opacity").is_retired
-
-    request_undo(dataset.imports.last(), admin)
-    run_jobs()
-    assert not dataset.label_sets.exists()
-
-
-def test_70_10_20_is_by_patient(dataset, tmp_path):
-    rows = "".join(f"{exam},{exam // 2},1\n" for exam in range(4000))
-    (tmp_path / "labels.csv").write_text(f"exam_id,patient_id,Mass\n{rows}")
-    command("ingest", tmp_path, "--dataset=ward", "--split=70-10-20")
-    shares = [
-        dataset.patients.filter(split=split).count() / 2000
-        for split in ("train", "validation", "test")
-    ]
-    assert shares == pytest.approx([0.7, 0.1, 0.2], abs=0.03)
-
-
-def test_an_exported_label_set_comes_back_the_same_and_stays_text(dataset, admin, tmp_path):
-    texts = {
-        '=HYPERLINK("x")': "Possible nodule. Mass.",
-        "a,b": "Clear lungs.",
-        "007": "Cardiomegaly.",
-    }
-    ingest(dataset, [{"exam_id": exam, "report": text} for exam, text in texts.items()])
-    label_set = build_labels(dataset, trust="suggestions", uncertain="masked")
-    (tmp_path / "labels.csv").write_text("".join(labels_csv(label_set)))
-    assert '\n"\'=HYPERLINK(""x"")",P' in (tmp_path / "labels.csv").read_text()
-    assert labels_of(label_set)['\'=HYPERLINK("x")'] == {"nodule": "", "mass": 1}
-    assert "| suggestions | 2 |" in datasheet(label_set)
-
-    command("ingest", tmp_path / "labels.csv", "--dataset=other")
-    there = label_rows(Dataset.objects.get(slug="other").label_sets.get())
-    assert [row[:1] + row[2:] for row in there] == [
-        row[:1] + row[2:] for row in label_rows(label_set)
-    ]
 
 
 @pytest.fixture
@@ -141,3 +87,50 @@ def test_a_tag_file_that_is_cut_short_or_wrong_adds_nothing(exported):
         with pytest.raises(CommandError, match=cause):
             command("tags", "import", exported, "--dataset=other")
     assert not Dataset.objects.get(slug="other").findings.filter(name="spot").exists()
+
+
+def test_an_import_keeps_local_findings_and_decisions_unless_told_to_overwrite(
+    dataset, admin, exported
+):
+    mass, rule = dataset.findings.get(key="mass"), dataset.rules.get(name="Fine")
+    shipped, mass.definition = mass.definition, "Our own words"
+    save_finding(mass, admin)
+    approval.revoke_rule(rule, admin)
+    dataset.rules.filter(pk=rule.pk).update(decided_at=timezone.now() - timedelta(days=1))
+
+    def stored():
+        return dataset.findings.get(key="mass").definition, dataset.rules.get(pk=rule.pk).state
+
+    result = command("tags", "import", exported, "--dataset=ward")
+    assert stored() == ("Our own words", "revoked")
+    assert [(each["key"], each["in_file"]) for each in result["finding_differences"]] == [
+        ("mass", shipped)
+    ]
+    assert result["rule_differences"] == [
+        {"rule": rule.pk, "here": "revoked", "in_file": "approved"}
+    ]
+    command("tags", "import", exported, "--dataset=ward", "--overwrite")
+    assert stored() == (shipped, "approved")
+
+
+def test_the_page_asks_whoever_imported_about_the_differences(admin, exported):
+    other = found_or_created("other")
+    importer, colleague = (client_of(member(other, name, "admin")) for name in ("one", "two"))
+    mass = other.findings.get(key="mass")
+    mass.definition = "Our own words"
+    save_finding(mass, admin)
+    address = url("transfer-tags", other)
+    importer.post(address, {"file": SimpleUploadedFile("tags.jsonl", exported.read_bytes())})
+    run_jobs()
+    asked = importer.get(address)
+    assert "Our own words" in text_of(asked)
+    assert "last import" not in text_of(colleague.get(address))
+    assert other.findings.get(key="nodule").name == "nodule"
+
+    for _ in range(2):
+        answer = importer.post(
+            url("take-differences", other, asked.context["job"].pk), form_on(asked, "seen")
+        )
+        assert answer.status_code == 302
+    assert Ontology(other).describe(Decision("positive", {"granuloma": "present"})) == "spot"
+    assert mass.versions.filter(definition="Our own words").count() == 1

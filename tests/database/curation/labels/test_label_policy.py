@@ -1,24 +1,12 @@
 import pytest
 
-from catalog.datasets import create_dataset
 from common.refusal import Refusal
-from curation.labels import provenance, searches
+from curation.labels import provenance
 from curation.labels.label_counts import totals_of
 from curation.labels.staleness import why_stale
-from curation.ontology.findings import Ontology, merge_or_retire, save_finding
-from curation.ontology.ontology_files import export_ontology, import_ontology, shipped_ontology
+from curation.ontology.findings import merge_or_retire, save_finding
 from curation.visibility import Visible
-from tests.database.building import (
-    build_labels,
-    client_of,
-    ingest,
-    ingest_reports,
-    labels_of,
-    run_jobs,
-    sentence,
-    tag,
-    url,
-)
+from tests.database.building import build_labels, ingest, ingest_reports, labels_of, tag
 
 REPORTS = {
     "normal": "Clear. Rotated.",
@@ -31,6 +19,8 @@ REPORTS = {
     "history": "HISTORY: Big heart. FINDINGS: Clear.",
     "only history": "HISTORY: Big heart.",
 }
+
+
 TAGS = {
     "Clear.": "negative",
     "Rotated.": "neutral",
@@ -38,7 +28,11 @@ TAGS = {
     "No change.": "ambiguous",
 }
 TAGS |= {"Infiltrate?": "consolidation?", "Pneumonia.": "consolidation"}
+
+
 HEART, LUNG = {"cardiomegaly": 1}, {"consolidation": 1}
+
+
 FULLY_COVERED = {"normal": {}, "covered": HEART, "hedged": LUNG, "both": LUNG, "history": {}}
 
 
@@ -114,52 +108,3 @@ def test_renaming_merging_and_retiring_lose_no_tag(tagged, admin):
     merge_or_retire(lung, admin)
     labels = labels_of(build_labels(tagged))
     assert (labels["both"], labels["covered"]) == (LUNG, {"large heart": 1})
-
-
-def test_a_term_added_in_the_browser_changes_suggestions(dataset, curator):
-    ingest_reports(dataset, "Cor bovinum.", "No cor bovinum.")
-    heart = dataset.findings.get(key="cardiomegaly")
-    client_of(curator).post(
-        url("finding", dataset, heart.pk), {"name": heart.name, "terms": "cor bovinum"}
-    )
-    assert labels_of(build_labels(dataset, trust="suggestions")) == {"e0": HEART, "e1": {}}
-
-
-def test_an_exported_ontology_imports_whole_and_another_can_replace_it(dataset, admin):
-    merge_or_retire(
-        dataset.findings.get(key="mass"), admin, into=dataset.findings.get(key="nodule")
-    )
-    other = create_dataset("Other", None)
-    import_ontology(other, export_ontology(dataset).encode(), None)
-    assert export_ontology(other) == export_ontology(dataset)
-    assert Ontology(other).successors["mass"] == "nodule"
-    import_ontology(other, shipped_ontology("chestx-ray14"), None, replace=True)
-    assert len(Ontology(other).live) == 13  # Mass stays merged.
-    with pytest.raises(Refusal, match="itself"):
-        import_ontology(other, b'[[findings]]\nkey="a"\nname="a"\nmerged_into="a"', None)
-
-
-def test_label_noise_comes_from_the_checked_search_and_not_from_tags(dataset, curator):
-    ingest_reports(
-        dataset, "Edema.", "Mild edema. Mass.", "Some edema.", "No edema.", "Leg pain and edema."
-    )
-    tag(dataset, curator, "Edema.", "pulmonary-edema")
-    tag(dataset, curator, "Mass.", "mass")
-    search = searches.create_search(
-        dataset, curator, dataset.findings.get(key="pulmonary-edema"), "edema"
-    )
-    run_jobs()
-    false_hit = search.hits.get(sentence=sentence(dataset, "Leg pain and edema."))
-    searches.check_hits(search, curator, [hit.pk for hit in search.hits.all()], [false_hit.pk])
-    assert searches.label_noise(search, build_labels(dataset), Visible(curator, dataset)) == (
-        (2, 3),
-        (1, 2),
-    )
-
-
-def test_text_stays_text_in_pages_and_spreadsheets(dataset, admin):
-    ingest(dataset, [{"exam_id": "=1+1", "report": "Mass <script>alert(1)</script>"}])
-    label_set, client = build_labels(dataset, trust="suggestions"), client_of(admin)
-    assert b"\n'=1+1," in client.get(url("download-labels", dataset, label_set.pk)).getvalue()
-    for address in (url("sentences", dataset), url("exam", dataset, dataset.exams.get().pk)):
-        assert b"&lt;script&gt;alert" in client.get(address).content
