@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from accounts.models import Dataset
 from catalog.sorting import visible_images
-from corpus.inventory import inventory_of
+from corpus.inventory import counts_of
 from corpus.models import Image
 from curation.labels.label_counts import totals_of
 from curation.labels.naming import current_label_set
@@ -46,15 +46,12 @@ def _url(dataset: Dataset, route: str, *args: int) -> str:
 
 def _ingest(visible: Visible) -> Stage:
     dataset = visible.dataset
-    counts = inventory_of(dataset).counts
-    exams = sum(counts.get(split, 0) for split in visible.splits)
-    if not exams:
+    counts = counts_of(dataset, visible.withheld)
+    if not counts.exams:
         return Stage(
             "Ingest", "No exams yet", "Import reports and images", _url(dataset, "imports")
         )
-    summary = f"{exams:,} exams"
-    if not visible.is_blinded:
-        summary += f" with {counts['images']:,} images"
+    summary = f"{counts.exams:,} exams with {counts.images:,} images"
     if unsorted := visible_images(visible.user, dataset).filter(view=Image.View.UNKNOWN).count():
         summary += f"; the view of {unsorted:,} is unknown"
         url = _url(dataset, "sort-images")

@@ -8,6 +8,7 @@ from catalog.datasets import create_dataset
 from catalog.forms import DatasetForm
 from catalog.stages import stages_of
 from common.forms import refusals_as_errors
+from corpus.resplitting import reports_to_split_again
 from curation.ontology.findings import Ontology
 from curation.refresh_requests import refresh_if_outdated
 from curation.visibility import Visible
@@ -49,4 +50,6 @@ def dataset_home(request: DatasetRequest) -> HttpResponse:
             study__dataset=dataset, study__state="open", signed_off_at=None, replaced_at=None
         ),
     }
+    if Role.ADMIN in request.roles and not visible.is_blinded:
+        context["to_split_again"] = reports_to_split_again(dataset)
     return render(request, "catalog/home.html", context)

@@ -21,15 +21,20 @@ from curation.ontology.importing import FROM_A_TABLE
 from curation.tagging.verdict_arrays import verdict_arrays
 from jobs.claims import Claim
 from jobs.registry import Publish
+from jobs.results import JobResult
 from ml.manifest import MASKED
 
 # Where several rows label one exam, the later of these wins.
 STRENGTH = {records.BLANK: 0, records.ABSENT: 1, records.UNCERTAIN: 2, records.PRESENT: 3}
 
 
+class ReadyLabelsMade(JobResult):
+    label_set: int
+
+
 def prepare_ready_labels(claim: Claim, source: Import) -> Publish:
     if not source.ready_labels.exists():
-        return dict
+        return JobResult
     claim.progress("Making a label set")
     dataset = source.dataset
     whole = load_links(dataset)
@@ -74,12 +79,12 @@ def prepare_ready_labels(claim: Claim, source: Import) -> Publish:
         verdicts = verdict_arrays({}, none, [finding.key for finding in strengths])
         write_label_set(label_set, links, verdicts, Labels(outcomes, labels))
 
-    def publish() -> dict[str, Any]:
+    def publish() -> ReadyLabelsMade:
         if same is None:
             label_set.save()
             audit(claim.job.created_by, dataset, "label set built", label_set=label_set.pk)
         source.ready_labels.all().delete()
-        return {"label_set": (same or label_set).pk}
+        return ReadyLabelsMade(label_set=(same or label_set).pk)
 
     return publish
 

@@ -12,8 +12,9 @@ from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 from common.uploads import discard_uploads, stored_path
 from corpus.inventory import begin_change
+from corpus.removed import RemovedIds
 from corpus.report_text.sentences import normalise
-from corpus.storing import sentence_ids
+from corpus.sentence_rows import sentence_digest, sentence_ids
 from curation.language.decisions import Decision
 from curation.models import Finding, Rule, Tag
 from curation.ontology import importing
@@ -84,7 +85,7 @@ def import_tags(claim: Claim, path: str, overwrite: bool = False) -> Publish:
         result = TagsImported(
             findings=len(ontology.findings),
             rules=approved.filter(pk__in=[rule.pk for rule in rules]).count(),
-            tags=_add_tags(dataset, lines, people, rules),
+            tags=_add_tags(dataset, _without_removed(dataset, lines), people, rules),
             finding_differences=[] if is_fresh else ontology.differences,
             rule_differences=rule_differences,
             overwritten=overwrite,
@@ -148,6 +149,20 @@ def _user_for(person: Person) -> User:
     return User.objects.create_user(
         name, uid=person.uid, is_active=False, is_simulated=person.is_simulated
     )
+
+
+def _without_removed(dataset: Dataset, lines: list[TagLine]) -> list[TagLine]:
+    """A file from before a patient's removal holds sentences that only that patient had."""
+    removed = RemovedIds(dataset)
+    if not removed:
+        return lines
+    kept = []
+    for line in lines:
+        normalised = normalise(line.sentence)
+        stored = dataset.sentences.filter(digest=sentence_digest(normalised))
+        if not removed.has_sentence(normalised) or stored.exists():
+            kept.append(line)
+    return kept
 
 
 def _add_tags(dataset: Dataset, lines: list[TagLine], people: list[User], rules: list[Rule]) -> int:

@@ -26,9 +26,12 @@ def test_a_table_of_labels_becomes_a_label_set_once(dataset, admin, tmp_path, op
     assert made[0] == made[1]
     assert dataset.findings.get(name="Lung Opacity").is_retired
 
-    request_undo(dataset.imports.last(), admin)
-    run_jobs()
-    assert not dataset.label_sets.exists()
+    left = []
+    for source in dataset.imports.reverse():
+        request_undo(source, admin)
+        run_jobs()
+        left.append(dataset.label_sets.count())
+    assert left == [1, 0]
 
 
 def test_70_10_20_is_by_patient(dataset, tmp_path):

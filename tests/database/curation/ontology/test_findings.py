@@ -9,7 +9,10 @@ def test_a_term_added_in_the_browser_changes_suggestions(dataset, curator):
     client_of(curator).post(
         url("finding", dataset, heart.pk), {"name": heart.name, "terms": "cor bovinum"}
     )
-    assert labels_of(build_labels(dataset, trust="suggestions")) == {"e0": HEART, "e1": {}}
+    assert labels_of(build_labels(dataset, trust="suggestions")) == {
+        "e0": {"cardiomegaly": 1},
+        "e1": {},
+    }
 
 
 def test_a_findings_page_left_open_neither_undoes_a_merge_nor_overwrites_an_edit(dataset, admin):
