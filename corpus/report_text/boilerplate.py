@@ -24,6 +24,7 @@ NOTICES = (
     r"|(?:exam |study |report )?date|workstation(?: id)?) ?[:#] ?(?:xxxx|\S*\d)",
     r"patient name:|thank you\b|page \d+ of \d+$|confidential(?:ity notice|:|$)",
     r"(?:final|preliminary|original|end of(?: the)?) (?:report|addendum)\W*$",
+    r"(?:final|original)$",  # what is left when "REPORT:" is taken as a header
     r"(?:please )?see (?:the )?(?:above|below|notes?|attach(?:ed|ment)(?: pdf| report)?)\W*$",
     # CheXpert Plus ends each report with these.
     r"\d ?- ?(?:abnormal|no significant abnormality|possibl[ey] significant)\b|accession number:",

@@ -32,6 +32,17 @@ WORD_THAT_CONTINUES = re.compile(
     r"|seen|identified|noted|evident|demonstrated|visuali[sz]ed|excluded|resolved|removed)\b",
     re.IGNORECASE,
 )
+WORD_THAT_CAN_END = re.compile(
+    r"(?:\b(?:effusion|consolidation|congestion|infection|calcification|hyperinflation|position"
+    r"|o?edema|emphysema|pneumonia|hernia|fracture|disease|process|infiltrate|mass|nodule|granuloma"
+    r"|change|failure|enlargement|scarring|thickening|finding|lesion|lung|chest|stud[yi]|size|base"
+    r"|tube|line|catheter|pacemaker|wire|clip|limit|place|side|volume|angle|bone|ptx|chf|copd)e?s?"
+    r"|\b(?:clear|normal|unremarkable|intact|stable|unchanged|enlarged|resolved|seen|identified"
+    r"|noted|present|absent|none|negative|bilaterally|the left|the right)"
+    r"|thorax|megaly|sis|it(?:y|ies)|[\d)])[ \t]*$",
+    re.IGNORECASE,
+)
+STOP_SOON = re.compile(r"(?:\n[^\n.]{1,80}){1,3}\.")
 STOP_INSIDE_LINE = re.compile(r"[^\W\d]{2}\. +\w")
 
 
@@ -58,6 +69,8 @@ def line_ends_sentence(text: str, newline: int) -> bool:
         return False
     if _is_unfinished(line) or WORD_THAT_CONTINUES.match(following):
         return False
+    if STOP_SOON.match(text, newline) and not WORD_THAT_CAN_END.search(line[-24:]):
+        return False  # This writer ends sentences with a full stop.
     return not _is_narrow_prose(text, newline)
 
 

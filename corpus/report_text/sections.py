@@ -69,8 +69,10 @@ VIEW_WORDS = frozenset(
     radiographs radiography ray rays view views xr xray""".split()  # noqa: SIM905
 )
 VIEW_HEADER_WORDS = VIEW_WORDS | frozenset(
-    """am and at bedside chest erect exam examination from hours mobile of on one only pm semi
-    single study supine the thorax three two upright v with x xxxx""".split()  # noqa: SIM905
+    """abdomen am and at bedside bilateral chest decubitus erect exam examination expiratory five
+    four from hours inspiratory left mobile oblique of on one only pm rib ribs right semi series
+    single standing study supine the thorax three two upright v with x
+    xxxx""".split()  # noqa: SIM905
 )
 ANATOMY = (
     r"(?:lungs?|heart|mediastinum|hila|pleura|pleural spaces?|bones|osseous structures|soft tissues"
@@ -88,7 +90,10 @@ FIRST_READING = re.compile(
     r"^[^\w\n]{0,40}(?:wet read|(?:preliminary|provisional) (?:report|read|finding|impression))",
     re.IGNORECASE | re.MULTILINE,
 )
-FINAL_READING = re.compile(r"^[^\w\n]{0,80}final (?:report|addendum)\b", re.I | re.MULTILINE)
+FINAL_READING = re.compile(
+    r"^[^\w\n]{0,80}final (?:report|addendum)[^\w\n]{0,80}?(?::|$)", re.IGNORECASE | re.MULTILINE
+)
+AGREEMENT = re.compile(r"\b(?:agree|concur|(?:as|see) above)", re.IGNORECASE)
 
 
 def report_from_sections(sections: Mapping[str, str]) -> str:
@@ -123,6 +128,8 @@ def without_first_reading(text: str) -> str:
         return text
     if not (final := FINAL_READING.search(text, first.end())):
         return text
+    if AGREEMENT.search(text, final.end()) and not has_findings_or_impression(text[final.end() :]):
+        return text  # The final report has no findings of its own.
     return text[: first.start()] + "\n" * (final.start() - first.start()) + text[final.start() :]
 
 
@@ -215,7 +222,8 @@ def _view_header(
     breaks = (text.rfind(each, earliest, mark.start()) for each in ("\n", ". "))
     first = max(earliest, max(breaks) + 1)
     words = set(re.findall("[a-z]+", text[first : mark.start()].lower()))
-    if not words & VIEW_WORDS or not words <= VIEW_HEADER_WORDS or words == {"views"}:
+    names_a_view = words & VIEW_WORDS or ("chest" in words and words & {"exam", "examination"})
+    if not names_a_view or not words <= VIEW_HEADER_WORDS or words == {"views"}:
         return None
     if needs_text_above and not NOT_SPACE.search(text, start, first):
         return None

@@ -4,9 +4,13 @@ import re
 
 from corpus.report_text.sections import Section
 
+ABOUT_THE_REQUEST = re.compile(
+    r"\b(?:concern|history|hx|suspicion|question|query|known|clinical(?:ly)?|rule out|r/o|eval\w*"
+    r"|assess\w*|check|diagnosis|dx|fever|cough|pain|dyspno?ea|breath|s/p|post)\b|\?"
+)
 _VIEWS = r"(?:views?|radiographs?|films?|images?|x-?rays?)"
 DESCRIBES_THE_IMAGE = re.compile(
-    r"there (?:is|are|has been)\b(?!.*\b(?:concern|history|suspicion|question|known)\b)"
+    r"there (?:is|are|has been)\b"
     r"|(?:the |both )?(?:lungs?|lung volumes|heart|heart size|mediastinum|trachea"
     r"|(?:cardiac|cardiomediastinal|mediastinal)[a-z ]{0,20} (?:silhouettes?|contours?|size))"
     r" (?:is|are|appears?|remains?)\b"
@@ -17,20 +21,21 @@ ABOUT_ANOTHER_EXAM = re.compile(
     r"|xxxx|showed|none)\b|___|\d{4}"
 )
 ABOUT_THE_TECHNIQUE = re.compile(
-    rf"\b(?:{_VIEWS}|pa|ap|frontal|lateral|portable|upright|erect|supine|projections?|technique"
+    rf"\b(?:{_VIEWS}|pa|ap|frontal|portable|upright|erect|supine|projections?|technique"
     r"|obtained|acquired|performed|submitted|taken|dose|kvp?|exposures?|limited|rotat\w+|for)\b"
 )
 
 
 def opens_findings(sentence: str, section: Section, is_first: bool) -> bool:
     """`sentence` is normalised, and `is_first` says whether it comes straight after the header."""
-    if section == Section.INDICATION:
-        # A history names findings too, so only the wording of a report will do.
-        is_described = not is_first and bool(DESCRIBES_THE_IMAGE.match(sentence))
-        return is_described and not ABOUT_ANOTHER_EXAM.search(sentence)
-    if DESCRIBES_THE_IMAGE.match(sentence):
+    is_described = bool(DESCRIBES_THE_IMAGE.match(sentence))
+    if is_described and section == Section.TECHNIQUE:
+        return True
+    if is_described and section == Section.COMPARISON:
         # "Prior films show an effusion" names the other exam at its start.
-        return section == Section.TECHNIQUE or not ABOUT_ANOTHER_EXAM.search(sentence[:40])
-    return not (
-        is_first or ABOUT_ANOTHER_EXAM.search(sentence) or ABOUT_THE_TECHNIQUE.search(sentence)
-    )
+        return not ABOUT_ANOTHER_EXAM.search(sentence[:40])
+    if is_first or ABOUT_THE_REQUEST.search(sentence) or ABOUT_ANOTHER_EXAM.search(sentence):
+        return False
+    if section == Section.INDICATION:
+        return is_described  # A history names findings too, so only a report's wording will do.
+    return not ABOUT_THE_TECHNIQUE.search(sentence)

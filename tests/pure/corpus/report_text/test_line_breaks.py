@@ -23,6 +23,8 @@ def test_prose_in_one_case_reads_alike_at_every_width(case):
         "NO PLEURAL\nEFFUSION.",
         "NO EFFUSION\nOR PNEUMOTHORAX.",
         "NO LARGE\nEFFUSION.",
+        "NO TENSION\nPNEUMOTHORAX.",
+        "THE HEART IS NOT MARKEDLY\nENLARGED.",
         "THE EFFUSION\nHAS RESOLVED.",
         "There is no\n\npneumothorax.",
     ],
@@ -36,7 +38,7 @@ def test_a_negation_stays_with_its_finding(text):
     [
         "NO PNEUMOTHORAX\nCARDIOMEGALY",
         "NO PNEUMOTHORAX\nSMALL LEFT EFFUSION.",
-        "NO EFFUSION ON THE RIGHT\nLEFT PNEUMOTHORAX",
+        "NO EFFUSION ON THE RIGHT\nLEFT PNEUMOTHORAX.",
         "LUNGS ARE CLEAR\nRIB FRACTURE",
         "No edema\n\nnodule",
         f"No edema\n{'_' * 70}\nNODULE",
