@@ -18,8 +18,6 @@ from corpus.formats.records import (
 )
 from corpus.formats.tables import Table, sheets_in
 
-__all__ = ["SPELLINGS", "mapped_fields", "read_exam_tables"]
-
 HOW_TO_MAP = "Say which column that is: in the preview, or with --column {}=NAME."
 HIDDEN = "the sheet is hidden, and was not read; to import it, show it"
 ONLY_LABELS = "another sheet holds the exams; to take this one as labels, import it on its own"

@@ -42,7 +42,8 @@ HEADERS = {
         r"|clinical(?: information| info| details| data| question| notes?| statement)?"
         r"|reason(?: for (?:the |this )?(?:exam|examination|study|request|referral))?"
         r"|(?:admitting|referring|clinical) diagnosis|(?:signs and )?symptoms"
-        r"|(?:underlying )?medical condition"
+        r"|(?:underlying )?medical condition|question"
+        r"|referral(?: data| information| details)?|data (?:on|from) the referral"
     ),
     Section.COMPARISON: r"comparisons?(?: stud(?:y|ies)| exams?| films?)?|prior stud(?:y|ies)",
     Section.TECHNIQUE: r"technique|examination|exam|procedure|views",
@@ -120,6 +121,13 @@ def is_only_an_addendum(text: str) -> bool:
 def has_findings_or_impression(text: str) -> bool:
     """Whether it has such a header. "REPORT:" does not count, since it may head a mere title."""
     return any(FINDINGS_OR_IMPRESSION.match(text, start) for _, start, _ in _headers(text))
+
+
+def only_names_views(text: str) -> bool:
+    """As "Chest, two views" does. The word "views" alone is a header for the technique."""
+    words = set(re.findall("[a-z]+", text.lower()))
+    names_a_view = words & VIEW_WORDS or ("chest" in words and words & {"exam", "examination"})
+    return bool(names_a_view) and words <= VIEW_HEADER_WORDS and words != {"views"}
 
 
 def without_first_reading(text: str) -> str:
@@ -221,9 +229,7 @@ def _view_header(
     earliest = max(start, mark.start() - LONGEST_VIEW_HEADER)
     breaks = (text.rfind(each, earliest, mark.start()) for each in ("\n", ". "))
     first = max(earliest, max(breaks) + 1)
-    words = set(re.findall("[a-z]+", text[first : mark.start()].lower()))
-    names_a_view = words & VIEW_WORDS or ("chest" in words and words & {"exam", "examination"})
-    if not names_a_view or not words <= VIEW_HEADER_WORDS or words == {"views"}:
+    if not only_names_views(text[first : mark.start()]):
         return None
     if needs_text_above and not NOT_SPACE.search(text, start, first):
         return None

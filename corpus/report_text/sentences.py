@@ -11,6 +11,7 @@ from corpus.report_text.sections import (
     ANATOMY_LABEL,
     LABELLED_SECTIONS,
     Section,
+    has_findings_or_impression,
     sections_of,
     without_first_reading,
 )
@@ -27,6 +28,7 @@ Span = tuple[Section, int, int, str]
 BREAK = re.compile(r"[.?!]+[\"')\]]*|[\n:]")
 LABEL_AT_END = re.compile(rf"(?<=[ \t])(?=[A-Z])(?i:{ANATOMY_LABEL})\Z")
 LONGEST_LABEL = 45
+LONGEST_BARE_HISTORY = 100
 LIST_MARK = re.compile(r"(?:\(?\d{1,2}(?:\)|\.(?!\d))|[-*•]+)\s*")
 ABBREVIATION = re.compile(
     r"\b(?:approx|dr|drs|mr|mrs|vs|e\.g|i\.e|a\.m|p\.m|m\.d|cf|incl|esp|rt|lt|bilat|fig|st)$",
@@ -40,10 +42,13 @@ INITIAL_AND_SURNAME = re.compile(r" [A-Z]\. [\w'-]+(?:[,.\n]|$| on | at )")
 
 def split_report(text: str) -> list[Span]:
     """The sentences, without boilerplate, of a report whose lines end in a bare line feed."""
-    spans = []
+    spans: list[Span] = []
     text = without_first_reading(text)
     for section, start, end, may_hold_findings in sections_of(text):
-        in_signature, is_first = False, True
+        in_signature = False
+        is_first = True
+        is_long_and_last = may_hold_findings and end == len(text) > start + LONGEST_BARE_HISTORY
+        is_whole_report = is_long_and_last and not has_findings_or_impression(text)
         for first, last in _pieces(text, start, end):
             if not (sentence := _sentence_in(text[first:last])):
                 continue
@@ -52,8 +57,9 @@ def split_report(text: str) -> list[Span]:
                 # "Signed by Ann B." goes on in the next piece.
                 in_signature = bool(is_notice and INITIAL_AND_SURNAME.match(text, last - 3))
                 continue
-            if may_hold_findings and opens_findings(normalised, section, is_first):
-                section, may_hold_findings = Section.BODY, False
+            if may_hold_findings and opens_findings(normalised, section, is_first, is_whole_report):
+                section = Section.BODY
+                may_hold_findings = False
             spans.append((section, first + offset, first + offset + length, normalised))
             is_first = False
     return spans
@@ -107,7 +113,8 @@ def _stop_ends_sentence(text: str, start: int, stop: int, after: int) -> bool:
     if text[stop] == "?":
         # A leading question mark hedges what follows it: "? pneumonia", "opacity, ?effusion".
         hedges_next = not before.strip() or (before[-1] in " (" and following[:1].isalpha())
-        return not (hedges_next or ANSWER.match(text, after))
+        is_aside = text[after - 1] == ")" and following.lstrip(" ,")[:1].islower()
+        return not (hedges_next or is_aside or ANSWER.match(text, after))
     if text[stop] == "!":
         return True
     if following[:1].isdigit() and after == stop + 1 and not before[-1:].isalpha():

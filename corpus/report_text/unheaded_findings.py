@@ -2,7 +2,7 @@
 
 import re
 
-from corpus.report_text.sections import Section
+from corpus.report_text.sections import Section, only_names_views
 
 ABOUT_THE_REQUEST = re.compile(
     r"\b(?:concern|history|hx|suspicion|question|query|known|clinical(?:ly)?|rule out|r/o|eval\w*"
@@ -26,8 +26,11 @@ ABOUT_THE_TECHNIQUE = re.compile(
 )
 
 
-def opens_findings(sentence: str, section: Section, is_first: bool) -> bool:
-    """`sentence` is normalised, and `is_first` says whether it comes straight after the header."""
+def opens_findings(sentence: str, section: Section, is_first: bool, is_whole_report: bool) -> bool:
+    """`sentence` is normalised, and `is_first` says whether it comes straight after the header.
+
+    `is_whole_report` says that the report has no findings or impression elsewhere.
+    """
     is_described = bool(DESCRIBES_THE_IMAGE.match(sentence))
     if is_described and section == Section.TECHNIQUE:
         return True
@@ -36,6 +39,8 @@ def opens_findings(sentence: str, section: Section, is_first: bool) -> bool:
         return not ABOUT_ANOTHER_EXAM.search(sentence[:40])
     if is_first or ABOUT_THE_REQUEST.search(sentence) or ABOUT_ANOTHER_EXAM.search(sentence):
         return False
-    if section == Section.INDICATION:
+    if section == Section.INDICATION and only_names_views(sentence):
+        return True
+    if section == Section.INDICATION and not is_whole_report:
         return is_described  # A history names findings too, so only a report's wording will do.
-    return not ABOUT_THE_TECHNIQUE.search(sentence)
+    return is_described or not ABOUT_THE_TECHNIQUE.search(sentence)

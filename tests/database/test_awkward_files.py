@@ -38,8 +38,6 @@ def findings(tmp_path):
     [
         ("hl7/addendum-by-status.hl7", {"ADD2": {HEART, EFFUSION, RIB}}),
         ("hl7/addendum-with-impression.hl7", {"ADD1": {HEART, EFFUSION, RIB}}),
-        ("hl7/withdrawn.hl7", {}),
-        ("hl7/pending.hl7", {}),
         ("hl7/preliminary-after-final.hl7", {"PRE": NORMAL}),
         ("hl7/html.hl7", {"K1H": NORMAL}),
         ("hl7/loinc-sections.hl7", {"GDT": NORMAL}),
@@ -63,6 +61,13 @@ def test_a_report_gives_its_findings(ingest, findings, name, expected):
     assert ingest(name)["rejected"] == []
     assert findings() == expected
     assert Report.objects.filter(is_current=True).count() == len(expected)
+
+
+@pytest.mark.parametrize("name", ["withdrawn", "pending"])
+def test_a_withdrawn_or_pending_report_gives_no_labels(ingest, findings, name):
+    ingest(f"hl7/{name}.hl7")
+    ingest("hl7/html.hl7")  # A dataset without any report has no label set.
+    assert findings().keys() == {"K1H"}
 
 
 def test_a_name_is_masked_in_any_character_set(ingest):

@@ -35,11 +35,13 @@ def test_findings_are_found_without_their_header_and_nothing_else_is(text):
     [
         ("TECHNIQUE: Two views show a nodule.", "two views show a nodule"),
         ("HISTORY: Fall.\nThere is a nodule.", "there is a nodule"),
+        ("Referral data: Pneumonia.\nChest X-ray AP, supine.\nA nodule.", "a nodule"),
         ("HISTORY: Fall.\nLungs and pleura: nodule", "lungs and pleura: nodule"),
     ],
 )
 def test_the_wording_of_a_report_ends_the_preamble(text, finding):
-    assert labelled(text) == [finding]
+    assert labelled(text)[-1:] == [finding]
+    assert not {"fall", "pneumonia"} & set(labelled(text))
 
 
 @pytest.mark.parametrize(
@@ -55,3 +57,10 @@ def test_an_addendum_counts_above_the_report_and_below_a_recommendation(heading)
 def test_a_correction_above_the_report_is_no_letterhead():
     text = "Hill Hospital\nCorrection: a nodule.\nEXAM: Chest\nFINDINGS: Clear."
     assert labelled(text) == ["correction: a nodule", "clear"]
+
+
+def test_a_report_that_is_one_paragraph_under_its_indication_has_its_findings():
+    history = "Indication: Known lymphoma. Now has chest pain."
+    findings = "Wide upper mediastinum. Small volume of fluid at both lung bases."
+    assert labelled(f"{history} {findings}") == labelled(findings)
+    assert labelled("Indication: Smoker. Emphysema.") == []

@@ -26,6 +26,7 @@ PIECES = [
         ("1.No edema. 2. Small effusion 3) x", ["no edema", "small effusion 3) x"]),
         ("A 2.5 cm. nodule, approx. 3 mm wide.", ["a 2.5 cm. nodule, approx. 3 mm wide"]),
         ("It measures 2 cm. No effusion.", ["it measures 2 cm", "no effusion"]),
+        ("A line (a scar?) is seen. Clear.", ["a line (a scar?) is seen", "clear"]),
         ("Consolidation? No effusion.", ["consolidation?", "no effusion"]),
         ("? pneumonia. Left opacity, ?effusion", ["? pneumonia", "left opacity, ?effusion"]),
         ("Seen by Dr. Smith, e.g. today.", ["seen by dr. smith, e.g. today"]),
