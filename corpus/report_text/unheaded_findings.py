@@ -16,6 +16,11 @@ DESCRIBES_THE_IMAGE = re.compile(
     r" (?:is|are|appears?|remains?)\b"
     rf"|.{{0,80}}\b{_VIEWS}\b.{{0,60}}\b(?:shows?|demonstrates?|reveals?)\b"
 )
+EXAM_TITLE = re.compile(
+    r"(?:(?:pa|ap|portable) )?"
+    r"(?:chest (?:x-?ray|radiograph)|(?:x-?ray|radiograph) of the chest|cxr)"
+)
+ASKS_FOR_THE_EXAM = re.compile(r"\b(?:request\w*|order\w*|needed|please|for|to)\b")
 ABOUT_ANOTHER_EXAM = re.compile(
     r"\b(?:prior|previous(?:ly)?|outside|earlier|comparisons?|compared|available|ago|dated|ct|mri?"
     r"|xxxx|showed|none)\b|___|\d{4}"
@@ -37,10 +42,17 @@ def opens_findings(sentence: str, section: Section, is_first: bool, is_whole_rep
     if is_described and section == Section.COMPARISON:
         # "Prior films show an effusion" names the other exam at its start.
         return not ABOUT_ANOTHER_EXAM.search(sentence[:40])
+    if section == Section.INDICATION and not is_first and _is_exam_title(sentence):
+        return True
     if is_first or ABOUT_THE_REQUEST.search(sentence) or ABOUT_ANOTHER_EXAM.search(sentence):
         return False
-    if section == Section.INDICATION and only_names_views(sentence):
-        return True
     if section == Section.INDICATION and not is_whole_report:
         return is_described  # A history names findings too, so only a report's wording will do.
     return is_described or not ABOUT_THE_TECHNIQUE.search(sentence)
+
+
+def _is_exam_title(sentence: str) -> bool:
+    title = sentence.partition(":")[0]
+    if ASKS_FOR_THE_EXAM.search(title) or ABOUT_ANOTHER_EXAM.search(title):
+        return False
+    return bool(EXAM_TITLE.match(title)) or only_names_views(title)

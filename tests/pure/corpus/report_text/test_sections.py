@@ -12,6 +12,7 @@ from tests.pure.reading import labelled
         "INDICATION: Pneumonia\nCHEST PA AND LATERAL\nSmall nodule.",
         "TECHNIQUE: PA and lateral. Images were obtained erect. Small nodule.",
         "COMPARISON: None. Small nodule.",
+        "HISTORY: Fall. Chest x-ray for pneumonia.\nIMPRESSION: Small nodule.",
         "HISTORY: Fall.\nCHEST EXAM: Small nodule.",
         "EXAM: Chest. Rule out pneumonia.\nIMPRESSION: Small nodule.",
         "HISTORY: Cough. There is fever and pneumonia.\nIMPRESSION: Small nodule.",
@@ -35,7 +36,7 @@ def test_findings_are_found_without_their_header_and_nothing_else_is(text):
     [
         ("TECHNIQUE: Two views show a nodule.", "two views show a nodule"),
         ("HISTORY: Fall.\nThere is a nodule.", "there is a nodule"),
-        ("Referral data: Pneumonia.\nChest X-ray AP, supine.\nA nodule.", "a nodule"),
+        ("Referral data: Pneumonia.\nChest X-ray AP, lying down.\nA nodule.", "a nodule"),
         ("HISTORY: Fall.\nLungs and pleura: nodule", "lungs and pleura: nodule"),
     ],
 )
