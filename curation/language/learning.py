@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.language.cues import FILLER
 from curation.language.decisions import PRESENT, UNCERTAIN, Decision, Kind
+from curation.language.hedges import CERTAINTY
 from curation.language.matching import Parse, Span
 from curation.language.scope import Status
-from curation.language.suggester import CERTAINTY
+from curation.language.understanding import doubts
+from curation.language.vocabulary import FILLER, GLUE
 
 MIN_EXAMPLES = 3
 MIN_FINDING_PROBABILITY = 0.6
@@ -41,8 +42,25 @@ def _features(parse: Parse) -> dict[str, Span]:
     return features
 
 
+def _doubtful_pairs(parse: Parse) -> set[tuple[str, str]]:
+    """Each word that the suggester does not understand, with the word on either side of it."""
+    doubtful = {index for span in doubts(parse, set(), set()) for index in range(*span)}
+    kept = [index for index, word in enumerate(parse.words) if word not in GLUE]
+    pairs = set()
+    for position, index in enumerate(kept):
+        if index in doubtful:
+            word = f"{parse.statuses[index].name} {parse.words[index]}"
+            pairs.add(("", word))
+            pairs.update((parse.words[near], word) for near in kept[max(position - 1, 0) :][:3])
+    return pairs
+
+
 class Classifier:
-    """One logistic regression for each finding, and for each kind without findings."""
+    """One logistic regression for each finding, and for each kind without findings.
+
+    It calls a sentence negative or neutral only if people have said so of each doubtful part of it.
+    Otherwise the weight of "normal" would decide "The heart is larger than normal".
+    """
 
     def __init__(self, examples: Sequence[Example]) -> None:
         from sklearn.feature_extraction.text import CountVectorizer
@@ -52,6 +70,12 @@ class Classifier:
             {f"positive:{key}" for key in decision.findings} or {decision.kind}
             for _, decision in examples
         ]
+        self._harmless_pairs = {
+            pair
+            for parse, decision in examples
+            if decision.kind in (Kind.NEGATIVE, Kind.NEUTRAL)
+            for pair in _doubtful_pairs(parse)
+        }
         counts = Counter(target for each in targets for target in each)
         self._targets = sorted(t for t, n in counts.items() if MIN_EXAMPLES <= n < len(examples))
         if not any(_features(parse) for parse, _ in examples):
@@ -79,7 +103,9 @@ class Classifier:
             return None
         weights = self._weights[:, list(known)]
         probabilities = 1 / (1 + np.exp(-weights.sum(axis=1) - self._intercepts))
-        findings, evidence, other = {}, [], None
+        findings = {}
+        evidence = []
+        other = None
         for target, row, probability in zip(self._targets, weights, probabilities, strict=True):
             kind, _, key = target.partition(":")
             span = list(known.values())[row.argmax()]
@@ -91,6 +117,8 @@ class Classifier:
                 other = Guess(Decision(kind, {}), float(probability), [span])
         if findings:
             return Guess(Decision(Kind.POSITIVE, findings), float(probabilities.max()), evidence)
+        if other and other.decision.kind != Kind.AMBIGUOUS:
+            return other if _doubtful_pairs(parse) <= self._harmless_pairs else None
         return other
 
 

@@ -6,9 +6,13 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from curation.language.cues import CUES, VERBS, Cue
-from curation.language.scope import CueAt, Status, clauses_of, statuses_of
+from curation.language.cues import CLAUSE_OPENERS, CUES, DENIALS, HEDGES, Cue, CueAt
+from curation.language.hedges import hedged_by, hedged_by_question_marks, is_alternative
+from curation.language.measurements import with_ratio_in_words
+from curation.language.negation import negated_by, negated_headings, said_of_elsewhere
+from curation.language.scope import Status, clauses_of
 from curation.language.terms import Phrase, parse_phrases, parse_terms
+from curation.language.vocabulary import DEGREES, VERBS
 from curation.language.words import word_set, words_of
 
 if TYPE_CHECKING:
@@ -17,8 +21,16 @@ if TYPE_CHECKING:
 # No report has a longer sentence, and some steps below take time in the square of the length.
 MAX_WORDS = 200
 MAX_GAP = 9
+# These do not count towards the gap, so that a list of ribs may be long.
+COUNTING = word_set(
+    """, and the th st nd rd first second third fourth fifth sixth seventh eighth ninth tenth"""
+)
 PLAIN_LINKS = word_set("and or the , /")
-SKIPPED = word_set("of in the right left bilateral central main pulmonary thoracic xxxx")
+BREAKS = word_set(", and with ;")
+SKIPPED = word_set(
+    """of in the right left bilateral both central main pulmonary thoracic upper superior lower
+    ascending descending xxxx"""
+)
 
 Label = TypeVar("Label", bound=Hashable)
 Span = tuple[int, int]
@@ -65,11 +77,16 @@ class Parse:
     clauses: list[range]
     statuses: list[Status]
 
+    @property
+    def is_heading(self) -> bool:
+        """A lone "Pneumothorax:" reports nothing. Its answer is in the next sentence."""
+        return self.words[-1:] == [":"]
+
 
 def parse_sentence(text: str) -> Parse:
     from spacy.tokens import Doc
 
-    words = words_of(text)[:MAX_WORDS]
+    words = with_ratio_in_words(words_of(text)[:MAX_WORDS])
     doc = Doc(_vocabulary(), words=words)
     cues: list[CueAt] = []
     anatomy, abnormal = [], []
@@ -77,15 +94,39 @@ def parse_sentence(text: str) -> Parse:
         if cue is Cue.ANATOMY:
             anatomy.append((start, end))
         elif cue is Cue.ABNORMAL:
-            abnormal.append((start, end))
+            if not (cues and cues[-1].cue is Cue.HARMLESS and end <= cues[-1].end):
+                abnormal.append((start, end))
         elif not cues or start >= cues[-1].end:
             cues.append(CueAt(cue, start, end))
-        elif end - start > cues[-1].end - cues[-1].start and cues[-1].cue is not Cue.NEW_CLAUSE:
+        elif cues[-1].cue in CLAUSE_OPENERS:
+            if end >= cues[-1].end:
+                cues.append(CueAt(cue, start, end))
+        elif end - start > cues[-1].end - cues[-1].start:
             cues[-1] = CueAt(cue, start, end)
-        elif cues[-1].cue is Cue.NEW_CLAUSE and end >= cues[-1].end:
-            cues.append(CueAt(cue, start, end))
     clauses = clauses_of(words, cues)
-    return Parse(words, doc, cues, anatomy, abnormal, clauses, statuses_of(words, cues, clauses))
+    return Parse(words, doc, cues, anatomy, abnormal, clauses, _statuses(words, cues, clauses))
+
+
+def _statuses(words: list[str], cues: list[CueAt], clauses: list[range]) -> list[Status]:
+    statuses = [Status.AFFIRMED] * len(words)
+
+    def mark(reach: range, status: Status) -> None:
+        for index in reach:
+            statuses[index] = max(statuses[index], status)
+
+    for cue in cues:
+        clause = next(clause for clause in clauses if cue.start in clause)
+        if cue.cue in DENIALS:
+            mark(negated_by(cue, words, clause), Status.NEGATED)
+        elif cue.cue in HEDGES:
+            mark(hedged_by(cue, words, clause), Status.HEDGED)
+        elif cue.cue in (Cue.ELSEWHERE, Cue.IF, Cue.UNSEEABLE):
+            mark(said_of_elsewhere(cue, words, clause), Status.ELSEWHERE)
+    for reach in negated_headings(words):
+        mark(reach, Status.NEGATED)
+    for reach in hedged_by_question_marks(words):
+        mark(reach, Status.HEDGED)
+    return statuses
 
 
 class Mention(NamedTuple):
@@ -96,6 +137,18 @@ class Mention(NamedTuple):
     @property
     def positions(self) -> set[int]:
         return {index for start, end in self.spans for index in range(start, end)}
+
+
+def hedge_alternatives(parse: Parse, mentions: list[Mention]) -> list[Mention]:
+    if "or" not in parse.words and "/" not in parse.words:
+        return mentions
+    several = len({mention.key for mention in mentions}) > 1
+    return [
+        mention._replace(status=Status.HEDGED)
+        if is_alternative(parse.words, min(mention.spans)[0], max(mention.spans)[1], several)
+        else mention
+        for mention in mentions
+    ]
 
 
 class TermFinder:
@@ -141,14 +194,15 @@ class TermFinder:
 def _belong_together(parse: Parse, place: Span, phrase: Span) -> bool:
     """Whether `phrase` is said of `place`, and not of something else that stands near."""
     (_, gap_start), (gap_end, _) = sorted([place, phrase])
-    if not 0 <= gap_end - gap_start <= MAX_GAP:
-        return False
-    if gap_start == gap_end:
-        return True
+    if gap_start >= gap_end:
+        return gap_start == gap_end
     gap = parse.words[gap_start:gap_end]
-    cues = {cue.cue for cue in parse.cues if gap_start <= cue.start < gap_end}
-    if Cue.NEW_CLAUSE in cues and gap[-1] != "but" and "but" not in gap[-3:]:
+    if sum(word not in COUNTING and not word[0].isdigit() for word in gap) > MAX_GAP:
         return False
+    cues = {cue.cue for cue in parse.cues if gap_start <= cue.start < gap_end}
+    if not cues.isdisjoint(CLAUSE_OPENERS) and "but" not in gap[-3:]:
+        # A form writes "Heart - enlarged".
+        return place < phrase and gap[0] == ";" and _is_answer(parse, gap, phrase)
     # A word next to the place only narrows it: "thoracic spine", "cardiac silhouette".
     others = [
         (start, end)
@@ -163,12 +217,24 @@ def _belong_together(parse: Parse, place: Span, phrase: Span) -> bool:
     if Cue.NORMAL in cues or Cue.NO in cues or ("," in gap and Cue.UNCHANGED in cues):
         return False
     if not others:
-        return gap[-1] != ","
+        return gap[-1] != "," and (BREAKS.isdisjoint(gap) or not _has_own_subject(parse, phrase))
     # "Enlargement of the heart and hila", but not "enlarged heart and the hila are normal".
     if VERBS.intersection(parse.words[gap_start : place[1] + 2]):
         return False
     link = parse.words[others[-1][1] : gap_end]
     return "and" in link and all(word in PLAIN_LINKS or word in SKIPPED for word in link)
+
+
+def _is_answer(parse: Parse, gap: list[str], phrase: Span) -> bool:
+    return DEGREES.issuperset(gap[1:]) and not _describes_next_thing(parse, phrase)
+
+
+def _has_own_subject(parse: Parse, phrase: Span) -> bool:
+    """As "enlarged" has in "heart enlarged, calcified aorta"."""
+    return any(
+        end <= phrase[0] and BREAKS.isdisjoint(parse.words[end : phrase[0]])
+        for _, end in parse.anatomy
+    )
 
 
 def _is_list(words: list[str]) -> bool:

@@ -1,20 +1,36 @@
-"""How far each negation, hedge or mention of history reaches in a sentence."""
+"""How far a cue reaches: where a list, an item of it, or a subject begins and ends."""
 
 import enum
-from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
 
-from curation.language.cues import AFFIRMING, LOCATING, PLURAL_VERBS, VERBS, Cue
+from curation.language.cues import CLAUSE_OPENERS, SEEN, CueAt
+from curation.language.vocabulary import PLURAL_VERBS, VERBS
 from curation.language.words import word_set
 
 JOINERS = word_set(", and")
-ANSWERS_NO = word_set("no none absent negative nil")
 ALTERNATIVES = word_set("or nor /")
-GOING = word_set("resolution removal")
 ATTACHERS = word_set("with which after following since post secondary due given causing")
-EXISTS = word_set("seen identified noted present visualized demonstrated evident appreciated")
+EXISTS = word_set(SEEN)
 AUXILIARIES = VERBS | word_set("been now completely since interval the")
+GOING = word_set("resolution removal")
+# "With" ends a list, but not in "consistent with" or "with features of".
+BEFORE_WITH = word_set("consistent compatible keeping associated")
+AFTER_WITH = word_set("features characteristics character")
+# In a negated list, nobody writes these: "no pneumothorax, small effusion" affirms the second.
+AFFIRMING = word_set(
+    """small mild mildly minimal minimally trace tiny slight slightly moderate moderately severe
+    marked stable unchanged persistent persisting residual continued redemonstrated again chronic
+    old healed remote possible probable likely questionable borderline placement insertion only
+    some improved improving worsening worsened scattered multilevel known presence no not without"""
+)
+# These may stand in a negated list, but then an "or" closes it.
+LOCATING = word_set(
+    """left right bilateral bibasilar bibasal basilar basal apical biapical large new patchy the a
+    an increased increasing decreased calcified enlarged tortuous degenerative multiple diffuse
+    elongated unfolded elevated raised widened prominent situ place"""
+)
+ADJECTIVES = word_set("acute new focal definite obvious significant large suspicious")
+CALLING_NORMAL = word_set("normal unremarkable clear intact midline sharp wnl nad preserved")
 
 
 class Status(enum.IntEnum):
@@ -26,122 +42,62 @@ class Status(enum.IntEnum):
     NEGATED = 3
 
 
-class CueAt(NamedTuple):
-    cue: Cue
-    start: int
-    end: int
-
-
 def clauses_of(words: list[str], cues: list[CueAt]) -> list[range]:
-    edges = [0, *(cue.start for cue in cues if cue.cue is Cue.NEW_CLAUSE), len(words)]
+    edges = [0, *(cue.start for cue in cues if cue.cue in CLAUSE_OPENERS), len(words)]
     return [range(a, b) for a, b in pairwise(edges) if a < b]
 
 
-def statuses_of(words: list[str], cues: list[CueAt], clauses: list[range]) -> list[Status]:
-    statuses = [Status.AFFIRMED] * len(words)
-
-    def mark(reach: Iterable[int], status: Status) -> None:
-        for index in reach:
-            if statuses[index] < status:
-                statuses[index] = status
-
-    remaining = iter(clauses)
-    clause = range(0)
-    for cue, start, end in cues:
-        while start >= clause.stop:
-            clause = next(remaining)
-        if cue is Cue.NO:
-            mark(range(start, _end_of_list(words, end, clause.stop)), Status.NEGATED)
-        elif cue is Cue.IF:
-            mark(range(start, clause.stop), Status.ELSEWHERE)
-        elif cue is Cue.NOT:
-            reach = end + 1 if words[start] == "non" else _end_of_item(words, end, clause.stop)
-            mark(range(start, min(reach, clause.stop)), Status.NEGATED)
-        elif cue is Cue.GONE or cue is Cue.REMOVED:
-            first = _start_of_subject(words, start, clause.start)
-            mark(range(first, end), Status.NEGATED)
-            if cue is Cue.REMOVED and AUXILIARIES.issuperset(words[first:start]):
-                mark(range(end, _end_of_list(words, end, clause.stop)), Status.NEGATED)
-        elif cue is Cue.MAYBE:
-            end_of = _end_of_item if words[start] == "borderline" else _end_of_hedge
-            mark(range(start, end_of(words, end, clause.stop)), Status.HEDGED)
-        elif cue is Cue.IN_DOUBT:
-            mark(range(_start_of_subject(words, start, clause.start), end), Status.HEDGED)
-        elif cue is Cue.VERSUS:
-            first = _start_of_subject(words, start, clause.start)
-            mark(range(first, _end_of_item(words, end, clause.stop)), Status.HEDGED)
-        elif cue is Cue.ELSEWHERE:
-            mark(range(start, _end_of_list(words, end, clause.stop)), Status.ELSEWHERE)
-        elif cue is Cue.UNSEEABLE:
-            mark(range(clause.start, end), Status.ELSEWHERE)
-
-    for index, word in enumerate(words):
-        if word == ":" and ANSWERS_NO.intersection(words[index + 1 : index + 2]):
-            # A form's "Pneumothorax: none", but not "Chest: no effusion".
-            if _ends_item(words, index + 2) or EXISTS.intersection(words[index + 2 : index + 3]):
-                mark(range(_start_of_subject(words, index, 0), index + 2), Status.NEGATED)
-        elif word != "?":
-            continue
-        elif _ends_item(words, index + 1):
-            mark(range(_start_of_subject(words, index, 0), index), Status.HEDGED)
-        else:
-            mark(range(index, _end_of_item(words, index + 1, len(words))), Status.HEDGED)
-    return statuses
+def ends_item(words: list[str], index: int) -> bool:
+    return index >= len(words) or words[index] in (",", ";", ")")
 
 
-def _ends_item(words: list[str], index: int) -> bool:
-    return index >= len(words) or words[index] in ",;)"
-
-
-def _end_of_item(words: list[str], start: int, stop: int) -> int:
+def end_of_item(words: list[str], start: int, stop: int) -> int:
     for index in range(start, stop):
         if words[index] in JOINERS or words[index] in ATTACHERS:
             return index
     return stop
 
 
-def _end_of_hedge(words: list[str], start: int, stop: int) -> int:
-    """A hedge runs through "may be due to" and "could be consistent with"."""
-    end = _end_of_list(words, start, stop)
-    while end < stop and words[end] in ATTACHERS and end - start <= 3:
-        start, end = end + 1, _end_of_list(words, end + 1, stop)
-    return end
-
-
-def _end_of_list(words: list[str], start: int, stop: int) -> int:
+def end_of_list(words: list[str], start: int, stop: int) -> int:
     """Where the list of things that begins at `start` gives way to a new statement."""
     for index in range(start, stop):
         word = words[index]
-        if word == "with" and words[index - 1] in ("consistent", "compatible", "keeping"):
+        if word == "with" and _with_goes_on(words, index):
             continue
         if word in ATTACHERS or (word in JOINERS and _starts_statement(words, index + 1, stop)):
             return index
         if word == "," and _is_splice(words, start, index, stop):
             return index
         # "Removal of the chest tube has left a pneumothorax": the list was the subject.
-        if word in VERBS and index > start and not EXISTS.intersection(words[index : index + 4]):
+        is_main_verb = word in VERBS and index > start and words[index - 1] != "that"
+        if is_main_verb and EXISTS.isdisjoint(words[index : index + 4]):
             return index
     return stop
 
 
+def _with_goes_on(words: list[str], index: int) -> bool:
+    return words[index - 1] in BEFORE_WITH or not AFTER_WITH.isdisjoint(words[index : index + 3])
+
+
 def _is_splice(words: list[str], start: int, comma: int, stop: int) -> bool:
     """As in "No effusion, cardiomegaly is seen": a verb, and nothing to make a list."""
+    if words[comma - 1] in ADJECTIVES:  # "No acute, displaced fracture is seen"
+        return False
     others = words[start:comma] + words[comma + 1 : stop]
-    return not (JOINERS | ALTERNATIVES).intersection(others) and not VERBS.isdisjoint(
-        words[comma:stop]
-    )
+    is_list = not JOINERS.isdisjoint(others) or not ALTERNATIVES.isdisjoint(others)
+    return not is_list and not VERBS.isdisjoint(words[comma:stop])
 
 
 def _starts_statement(words: list[str], start: int, stop: int) -> bool:
     if start < stop and words[start] == "and":
         start += 1
-    item = words[start : _end_of_item(words, start, stop)]
+    item = words[start : end_of_item(words, start, stop)]
     if not item or item[0] in ("or", "nor"):
         return False
     first_choice = item[: item.index("or")] if "or" in item else item
-    if AFFIRMING.intersection(first_choice[:2]):
+    if AFFIRMING.intersection(first_choice[:2]) or CALLING_NORMAL.intersection(first_choice):
         return True
-    if VERBS.intersection(item) and not EXISTS.intersection(item):
+    if ":" in first_choice or (VERBS.intersection(item) and not EXISTS.intersection(item)):
         return True
     # What has gone is listed with "and"; what is not there, with "or".
     if ALTERNATIVES.intersection(words[start:stop]) or GOING.intersection(words[:start]):
@@ -149,15 +105,13 @@ def _starts_statement(words: list[str], start: int, stop: int) -> bool:
     return item[0] in LOCATING or item[-1] in LOCATING or item[-1] in AFFIRMING
 
 
-def _start_of_subject(words: list[str], cue_start: int, clause_start: int) -> int:
+def start_of_subject(words: list[str], cue_start: int, clause_start: int) -> int:
     """Where the thing that has "resolved" or "cannot be excluded" begins."""
-    plural = bool(
-        PLURAL_VERBS.intersection(words[max(clause_start, cue_start - 3) : cue_start + 1])
-    )
+    plural = not PLURAL_VERBS.isdisjoint(words[max(clause_start, cue_start - 3) : cue_start + 1])
     subject_seen = False
     for index in range(cue_start - 1, clause_start - 1, -1):
         word = words[index]
-        if subject_seen and (word in ATTACHERS or word in "(;"):
+        if subject_seen and (word in ATTACHERS or word in ("(", ";")):
             return index + 1
         if word in JOINERS and (not plural or _is_statement(words, clause_start, index)):
             return index + 1
@@ -166,7 +120,6 @@ def _start_of_subject(words: list[str], cue_start: int, clause_start: int) -> in
 
 
 def _is_statement(words: list[str], start: int, stop: int) -> bool:
-    earlier = words[start:stop]
-    return bool(VERBS.intersection(earlier)) or (
-        words[stop] == "," and "and" not in words[stop:] and "or" not in words[stop:]
-    )
+    if VERBS.intersection(words[start:stop]):
+        return True
+    return words[stop] == "," and "and" not in words[stop:] and "or" not in words[stop:]

@@ -4,7 +4,10 @@ import functools
 import re
 from collections.abc import Iterable
 
-TOKEN = re.compile(r"[^\W\d_]+(?:['\u2019]t)?|\d+(?:\.\d+)?|[,;:?()/]|(?<= )[-\u2013\u2014](?= )")
+TOKEN = re.compile(
+    r"[^\W\d_]+(?:['\u2019]t)?|0,\d+|\d+(?:\.\d+)?|[,;:?()/<>]|(?<= )[-\u2013\u2014](?= )"
+)
+DASHES = ("-", "\u2013", "\u2014")
 AMERICAN = (
     ("oedem", "edem"),
     ("oesoph", "esoph"),
@@ -17,6 +20,9 @@ AMERICAN = (
     ("calibre", "caliber"),
     ("centre", "center"),
     ("favour", "favor"),
+    ("artefact", "artifact"),
+    ("goitre", "goiter"),
+    ("tunnelled", "tunneled"),
     ("\u2019", "'"),
 )
 SINGULAR = (
@@ -55,7 +61,7 @@ def word_set(text: str) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=100_000)
 def plain_word(token: str) -> str:
-    word = ";" if token in "-\u2013\u2014" else token.lower()
+    word = ";" if token in DASHES else token.lower()
     for british, american in AMERICAN:
         word = word.replace(british, american)
     if len(word) > 3:

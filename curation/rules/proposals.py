@@ -5,6 +5,7 @@ from django.db import transaction
 from accounts.models import Dataset
 from curation.language.cues import CUES, Cue
 from curation.language.decisions import PRESENT, Kind
+from curation.language.rule_matching import HEADING_RULE
 from curation.models import Rule
 from curation.ontology.findings import Ontology
 
@@ -12,17 +13,17 @@ SHIPPED = (
     (
         "Something is not there",
         Kind.NEGATIVE,
-        "no, not, without, negative, free of, resolved, removed",
+        "no, not, without, negative, free of, resolved, removed, nil, nothing, neither, absent, "
+        "absence of",
     ),
     (
         "Something is normal",
         Kind.NEGATIVE,
-        "normal, normally, unremarkable, clear, intact, midline, sharp, maintained, preserved\n"
-        "well expanded|aerated|inflated",
+        " ".join(CUES[Cue.NORMAL].split()),
     ),
     ("A structure is stable", Kind.NEUTRAL, "stable, unchanged, similar"),
     ("Technique, comparison and advice", Kind.NEUTRAL, " ".join(CUES[Cue.ASIDE].split())),
-    ("Only a heading or a removed word", Kind.NEUTRAL, r"/^(chest|abdomen|ribs|xxxx|[\W\d])+$/"),
+    ("Only a heading or a removed word", Kind.NEUTRAL, HEADING_RULE),
     (
         "No change in the whole chest",
         Kind.AMBIGUOUS,

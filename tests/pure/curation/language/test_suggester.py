@@ -1,30 +1,9 @@
-import tomllib
-
 import pytest
 
-from common.refusal import Refusal
-from curation.language.decisions import Decision
-from curation.language.learning import Classifier, mine_phrases
-from curation.language.matching import parse_sentence
-from curation.language.patterns import RuleMatcher, check_pattern
-from curation.language.suggester import Suggester
 from curation.language.words import character_spans
-from curation.ontology.ontology_files import shipped_ontology
+from tests.pure.curation.language.reading import findings_of, misread, read, says
 
-FINDINGS = tomllib.loads(shipped_ontology("textray").decode())["findings"]
-
-
-@pytest.fixture(scope="module")
-def suggester():
-    return Suggester({finding["name"]: finding["terms"] for finding in FINDINGS})
-
-
-def says(reading):
-    if reading.decision is None:
-        return "abstains"
-    kind, findings = reading.decision
-    return ", ".join(sorted(k + "?" * (c == "uncertain") for k, c in findings.items())) or kind
-
+FINDINGS = findings_of("textray")
 
 READINGS = """
 No change in cardiomegaly | cardiomegaly
@@ -98,6 +77,9 @@ History of pneumothorax | neutral
 Evaluate for pneumonia | neutral
 If there is concern for fracture, consider CT | neutral
 Comparison made to CT chest | neutral
+This has now resolved | ambiguous
+It is no longer seen | ambiguous
+The previous study showed a pneumothorax | neutral
 84 year old man with cough | neutral
 No change in the appearance of the chest since yesterday | ambiguous
 Stable chest | ambiguous
@@ -116,86 +98,30 @@ Permanent cardiac pacer | cardiac pacer
 """
 
 
-@pytest.mark.parametrize("line", READINGS.strip().splitlines())
-def test_sentences_read_rightly(suggester, line):
-    text, expected = line.split(" | ")
-    assert says(suggester.read(text)) == expected
+def test_sentences_read_rightly():
+    assert misread(READINGS) == {}
 
 
 @pytest.mark.parametrize("name", [finding["name"] for finding in FINDINGS])
-def test_each_of_the_40_findings_is_suggested_and_negated(suggester, name):
+def test_each_of_the_40_findings_is_suggested_and_negated(name):
     text = {"abnormal aorta": "unfolded aorta"}.get(name, name)
     assert len(FINDINGS) == 40
-    assert says(suggester.read(text)) == name
-    assert says(suggester.read(f"No {text}")) == "negative"
+    assert says(text) == name
+    assert says(f"No {text}") == "negative"
 
 
-def test_a_suggestion_shows_the_words_that_caused_it(suggester):
-    reading = suggester.read("No edema, the heart is mildly enlarged")
+def test_a_suggestion_shows_the_words_that_caused_it():
+    reading = read("No edema, the heart is mildly enlarged")
     assert [reading.text[a:b] for a, b in character_spans(reading.text, reading.evidence)] == [
         "heart",
         "enlarged",
     ]
 
 
-def test_a_family_never_crosses_negation_uncertainty_or_findings(suggester):
+def test_a_family_never_crosses_negation_uncertainty_or_findings():
     def families(*texts):
-        return len({suggester.read(text).family for text in texts})
+        return len({read(text).family for text in texts})
 
     assert families("Small left effusion", "There is a moderate right effusion.") == 1
     assert families("Effusion", "No effusion", "Effusion?", "Edema") == 4
     assert families("No edema, small effusion", "No effusion, small edema") == 2
-
-
-def test_a_negative_rule_leaves_a_finding_in_the_same_sentence_unsettled(suggester):
-    matcher = RuleMatcher({"no": ("/^no .*/", Decision("negative", {}))})
-    [plain] = matcher.matches(suggester.read("No pneumothorax"))
-    assert plain.settles == plain.concerns
-    assert list(matcher.matches(suggester.read("No pneumothorax, small effusion"))) == []
-
-
-def test_a_positive_rule_follows_negation_and_hedges_on_words_the_lexicon_lacks(suggester):
-    matcher = RuleMatcher({"r": ("bronchiectasis", Decision("positive", {"x": "present"}))})
-    hedges = [
-        [match.hedged for match in matcher.matches(suggester.read(text))]
-        for text in ("Mild bronchiectasis", "Possible bronchiectasis", "No bronchiectasis")
-    ]
-    assert hedges == [[False], [True], []]
-
-
-def test_an_expression_that_would_backtrack_forever_finishes(suggester):
-    matcher = RuleMatcher({"r": ("/^(a+)+$/", Decision("neutral", {}))})
-    assert list(matcher.matches(suggester.read("a" * 5000 + "b"))) == []
-
-
-@pytest.mark.parametrize("pattern", ["/(/", r"/(a)\1/", "a + b + c", "+ b", "not: x", "a|b " * 20])
-def test_a_bad_or_exploding_pattern_is_refused(pattern):
-    with pytest.raises(Refusal):
-        check_pattern(pattern)
-
-
-def examples(texts, decision):
-    return [(parse_sentence(text), decision) for text in texts]
-
-
-BULLOUS = Decision("positive", {"hyperinflation": "present"})
-TAUGHT = examples(
-    [f"{side} bullae" for side in ("Apical", "Large", "Biapical", "Upper lobe")], BULLOUS
-)
-TAUGHT += examples(
-    ["Gallstones", "Mastectomy", "Azygos lobe", "Upper abdominal gas"], Decision("neutral", {})
-)
-
-
-def test_the_classifier_learns_a_word_from_tags_but_not_its_negation():
-    classifier = Classifier(TAUGHT)
-    assert classifier.guess(parse_sentence("Scattered bullae")).decision == BULLOUS
-    assert classifier.guess(parse_sentence("No bullae")) is None
-    assert classifier.guess(parse_sentence("Pectus excavatum")) is None
-
-
-def test_a_phrase_is_proposed_only_while_its_tags_agree():
-    undecided = [parse_sentence(f"Stent number {number}") for number in range(20)]
-    tagged = examples(["Coronary stent", "Aortic stent", "A stent"], Decision("neutral", {}))
-    assert list(mine_phrases(tagged, undecided)) == [("stent", Decision("neutral", {}))]
-    assert list(mine_phrases(tagged + examples(["Bronchial stent"], BULLOUS), undecided)) == []
