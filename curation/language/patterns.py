@@ -56,9 +56,9 @@ class PatternFinder:
 
 
 def __getattr__(name: str) -> Any:
-    """`RuleMatcher` has moved to `rule_matching`."""
-    if name != "RuleMatcher":
+    """These have moved to `rule_matching`."""
+    if name not in ("Match", "RuleMatcher"):
         raise AttributeError(name)
-    from curation.language.rule_matching import RuleMatcher
+    from curation.language import rule_matching
 
-    return RuleMatcher
+    return getattr(rule_matching, name)

@@ -111,6 +111,8 @@ DESCRIBING = DEGREES | word_set(
     first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     noncalcified nondisplaced incidental incidentally indeterminate benign amount demonstration
     formed accumulation extending distinguishable primarily correspond corresponding
+    giant huge bulky subacute early late advanced mature solitary rt lt rul rml rll
+    lul lll ruz rmz rlz luz lmz llz approx bilat hiatus situ insitu place widespread florid
     cavity hyper non flowing cortical wedge anterolateral posterolateral"""
 )
 
@@ -136,8 +138,8 @@ _FINDINGS = word_set(
     atheromatous atherosclerosis atherosclerotic atriocaval avr ball barrel biatrial bihilar
     biological bioprosthesis bioprosthetic biventricular blood blunt blunted blunting bochdalek
     bovinum box brachiocephalic broadening broader broken bronchitic broncho bronchogram
-    bronchopneumonia bronchopneumonic broviac bulging bulky burst bypass cabg calcific
-    calcification calcinosis calcium callus cannon cannonball cannula cap capping cardiomegaly
+    bronchopneumonia bronchopneumonic broviac bulging burst bypass cabg calcific calcification
+    calcinosis calcium callus cannon cannonball cannula cap capping cardiomegaly
     cardiopericardial cardiostimulator cardioverter carotid cath catheter cava cavitary
     cavoatrial ccf cell cement cementoplasty center cephalization cerclage chemoport chf
     chylothorax cicatricial cicatrization cied circulatory clip closure coad coarsened coarsening
@@ -151,21 +153,21 @@ _FINDINGS = word_set(
     dual dystelectasis dystelectatic dysventilation dysventilatory ectasia ectatic edema effaced
     effacement effect electronic elevated elevation elongated elongation emphysema emphysematous
     empyema endoprosthesis endotracheal endplate engorged engorgement enhanced enhancement
-    enlarged enlargement enteral ett eventrated eventration exaggerated failure feeding fibro
-    fibroatelectasis fibroatelectatic fibrobronchiectatic fibrocalcific fibrocavitary fibrolinear
-    fibronodular fibroreticular fibrosclerosis fibrosclerotic fibrosed fibrosing fibrosis
-    fibrothorax fibrotic fibrous filled filling fissural fixation flail flat flattened flattening
-    fluidothorax formation fracture fractured fragment fullness fusion fx ganz gaseous generator
-    ghon gibbus globular granulomatous groshong hardware harrington hemiarthroplasty hemodialysis
-    hemopneumothorax hemothorax hickman histoplasmoma honeycomb honeycombing hump
-    hydropneumothorax hydrothorax hyperaerated hyperaeration hyperdistended hyperdistention
-    hyperexpanded hyperexpansion hyperinflated hyperinflation hyperinsufflation hyperkyphosis
-    hyperlucent hyperostosis hypertension icd ij ijv ild ileus implant implantable implantation
-    implanted infective infiltrate infiltration infiltrative infusaport inguinal innominate
-    instrumentation intensified interlobar internal intestinal intramedullary introducer
-    intubated involvement jugular kerley kidney kinked kinking kyphoplasty kyphoscoliosis
-    kyphoscoliotic kyphosis kyphotic laminectomy leftward leg lengthened lesion lesser levo
-    levoconvex levocurvature levoscoliosis lij lipping liquid lll loss lul lumen lv lvf
+    enlarged enlargement enteral ett eventrated eventration exaggerated exaggeration failure
+    feeding fibro fibroatelectasis fibroatelectatic fibrobronchiectatic fibrocalcific
+    fibrocavitary fibrolinear fibronodular fibroreticular fibrosclerosis fibrosclerotic fibrosed
+    fibrosing fibrosis fibrothorax fibrotic fibrous filled filling fissural fixation flail flat
+    flattened flattening fluidothorax formation fracture fractured fragment fullness fusion fx
+    ganz gaseous generator ghon gibbus globular granulomatous groshong hardware harrington
+    hemiarthroplasty hemodialysis hemopneumothorax hemothorax hickman histoplasmoma honeycomb
+    honeycombing hump hydropneumothorax hydrothorax hyperaerated hyperaeration hyperdistended
+    hyperdistention hyperexpanded hyperexpansion hyperinflated hyperinflation hyperinsufflation
+    hyperkyphosis hyperlucent hyperostosis hypertension icd ij ijv ild ileus implant implantable
+    implantation implanted infective infiltrate infiltration infiltrative infusaport inguinal
+    innominate instrumentation intensified interlobar internal intestinal intramedullary
+    introducer intubated involvement jugular kerley kidney kinked kinking kyphoplasty
+    kyphoscoliosis kyphoscoliotic kyphosis kyphotic laminectomy leftward leg lengthened lesion
+    lesser levo levoconvex levocurvature levoscoliosis lij lipping liquid loss lumen lv lvf
     lymphadenopathy maker marrow masslike mechanical mediport metalwork metastasis meteorism
     micra microatelectasis micronodule midfoot mineral mitral morgagni muscle mvr nail
     nasoenteric nasogastric nasojejunal neoplasm ng ngt nodular obliterated obliterating
@@ -179,8 +181,8 @@ _FINDINGS = word_set(
     prominence prominent pronounced prosthesis prosthetic protruding ptx pulse pushed
     pyopneumothorax quinton raised rarefaction redistribution reinforced reinforcement relaxation
     renal repair replaced replacement resynchronization reticular reticulation reticulo
-    reticulonodular riding rightward rij rind rll rml rod rotator rotoscoliosis roundish rul ryle
-    scar scarred scarring sclerosed sclerosis sclerotic scoliosis scoliotic screw septal shaded
+    reticulonodular riding rightward rij rind rod rotator rotoscoliosis roundish ryle scar
+    scarred scarring sclerosed sclerosis sclerotic scoliosis scoliotic screw septal shaded
     shading shadowing shaldon shallowing sheath sinuous site spn spondylarthrosis
     spondyloarthritic spondyloarthrosis spondylodesis spondylophyte spondylosis spondylotic spur
     spurring stabilization staple stasis stimulator stitches strand streak stromal subclavian
