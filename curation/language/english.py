@@ -29,22 +29,8 @@ ONLY_ENGLISH = word_set(
     """the and with without there this has have been not left right chest lung heart seen noted tube
     line small large mild from which"""
 )
-ENGLISH_ENDINGS = (
-    "ed",
-    "ly",
-    "ous",
-    "ness",
-    "ing",
-    "al",
-    "ic",
-    "ive",
-    "ular",
-    "ary",
-    "oid",
-    "ent",
-    "pathy",
-    "ectasis",
-    "cele",
+ENGLISH_ENDINGS = tuple(
+    word_set("ed ly ous ness ing al ic ive ular ary oid ent pathy ectasis cele")
 )
 
 KNOWN = (word_set(" ".join(CUES.values())) | PLAIN | DESCRIBING | FAULTS | WELCOME) - FOREIGN
