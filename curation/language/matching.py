@@ -164,6 +164,10 @@ class TermFinder:
             for is_place in (False, True)
         )
 
+    def keys_with_place(self, word: str) -> set[str]:
+        """The keys that have a term such as `word + enlarged`."""
+        return {key for key, term in self._terms if (word,) in term.places and not term.excludes}
+
     def mentions(self, parse: Parse) -> list[Mention]:
         phrases, places = [], defaultdict(list)
         for (number, is_place), start, end in self._finder.find(parse.doc):

@@ -17,6 +17,7 @@ from curation.language.matching import (
     hedge_alternatives,
     parse_sentence,
 )
+from curation.language.scope import CALLING_NORMAL, Status
 from curation.language.understanding import doubts, stretches
 from curation.language.vocabulary import FILLER, POINTING, WHOLE_CHEST
 from curation.language.words import word_set
@@ -26,6 +27,14 @@ SUGGESTER_VERSION = 2
 
 # With "resolved" or "removed", these make a sentence such as "This has now resolved".
 TAKING_BACK = FILLER | POINTING | word_set("now since today completely entirely fully however")
+# To call one of these normal is to deny the findings whose terms have these places.
+SIZED_STRUCTURES = {
+    "heart": ["heart"],
+    "cardiac": ["heart"],
+    "mediastinum": ["mediastinum"],
+    "mediastinal": ["mediastinum"],
+    "cardiomediastinal": ["heart", "mediastinum"],
+}
 
 
 @dataclass(slots=True)
@@ -36,6 +45,8 @@ class Reading:
     decision: Decision | None = None  # None where the suggester abstains
     # Of findings that are present or uncertain.
     mentions: list[Mention] = field(default_factory=list)
+    # The keys of findings that are said to be absent.
+    denied: set[str] = field(default_factory=set)
     # Words that say something is wrong, and name no finding.
     unexplained: list[Span] = field(default_factory=list)
     # Whatever else was not understood.
@@ -71,6 +82,10 @@ class Suggester:
     def __init__(self, lexicon: Mapping[str, str]) -> None:
         """`lexicon` holds the terms of each finding, by key."""
         self._finder = TermFinder(lexicon)
+        self._denied_if_normal = {
+            word: {key for place in places for key in self._finder.keys_with_place(place)}
+            for word, places in SIZED_STRUCTURES.items()
+        }
 
     def read(self, text: str) -> Reading:
         parse = parse_sentence(text)
@@ -99,7 +114,16 @@ class Suggester:
             reading.decision, reading.evidence = _positive(parse, reading.mentions)
         elif not reading.unexplained and not reading.unknown:
             reading.decision, reading.evidence = _negative_or_neutral(parse)
+        reading.denied = self._denied(reading, terms)
         return reading
+
+    def _denied(self, reading: Reading, terms: list[Mention]) -> set[str]:
+        denied = {term.key for term in terms if term.status is Status.NEGATED}
+        words = reading.parse.words
+        if reading.decision and not reading.mentions and not CALLING_NORMAL.isdisjoint(words):
+            for word in self._denied_if_normal.keys() & words:
+                denied |= self._denied_if_normal[word]
+        return denied - {mention.key for mention in reading.mentions}
 
 
 def _positions(mentions: Iterable[Mention]) -> set[int]:
