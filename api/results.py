@@ -11,9 +11,10 @@ from common.refusal import Refusal
 from common.uploads import on_disk
 from jobs.models import Job
 from review import exports, references, studies, tables
-from review.file_analysis import AGREEMENT, request_file_analysis
+from review.file_analysis import AGREEMENT, PLAN, STANDALONE, FileOptions, request_file_analysis
 from review.models import Study
 from review.permissions import ANALYSE_GRADE_FILES, SEE_STUDY_RESULTS, SET_REFERENCES
+from review.stats.grade_files import MAX_READERS
 from review.stats.mrmc import COVARIANCES
 
 operation = operations_under("results")
@@ -57,9 +58,23 @@ class SettledSerializer(serializers.Serializer):
 
 class GradeFileSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=200, help_text="As `agreement` or `mrmc` takes it.")
-    analysis = serializers.ChoiceField([AGREEMENT, *COVARIANCES], default=AGREEMENT)
+    analysis = serializers.ChoiceField(
+        [AGREEMENT, *COVARIANCES, STANDALONE, PLAN],
+        default=AGREEMENT,
+        help_text="`delong` and `jackknife` compare treatments, as `mrmc` does. `standalone` is "
+        "`mrmc --model`, and `plan` is the command of that name.",
+    )
     model = serializers.CharField(max_length=150, default="")
     report = serializers.CharField(max_length=150, default="")
+    covariance = serializers.ChoiceField(
+        COVARIANCES, required=False, help_text="For `standalone` and `plan`."
+    )
+    readers = serializers.IntegerField(
+        min_value=2, max_value=MAX_READERS, required=False, help_text="For `plan`, as are the rest."
+    )
+    effect = serializers.FloatField(min_value=0, max_value=0.5, required=False)
+    power = serializers.FloatField(min_value=0.5, max_value=1, required=False)
+    seconds = serializers.FloatField(min_value=0, max_value=3600, required=False)
 
 
 class PostHocSerializer(serializers.Serializer):
@@ -149,7 +164,8 @@ def settle_disputes(call: Call, study_id: int) -> Study:
 )
 def analyse_grade_file(call: Call) -> Job:
     """For grades that were collected elsewhere. The job's result holds the tables."""
-    return request_file_analysis(call.dataset, call.user, **call.body)
+    options = FileOptions.model_validate(call.body)
+    return request_file_analysis(call.dataset, call.user, call.body["file"], options)
 
 
 def _with_changes(study: Study, changes: references.Changes) -> Study:

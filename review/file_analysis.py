@@ -1,8 +1,12 @@
 """The job that analyses an uploaded table of grades that were collected elsewhere."""
 
+from pathlib import Path
+from typing import Self
+
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from pydantic import BaseModel, model_validator
 
 from accounts.models import Dataset, User
 from common.refusal import Refusal
@@ -16,17 +20,43 @@ from jobs.registry import Publish
 from jobs.results import JobResult
 from review.results import IfAny
 from review.stats.agreement import FindingAgreement
-from review.stats.grade_files import MAX_TABLE_BYTES, agreement_of_file, mrmc_of_file
-from review.stats.mrmc import Mrmc
+from review.stats.grade_files import MAX_TABLE_BYTES, agreement_of_file
+from review.stats.mrmc import DELONG, Mrmc, analyse_mrmc
+from review.stats.power import USUAL_POWER, USUAL_SECONDS, Plan, check_aims, plan_study
+from review.stats.rating_files import read_ratings
+from review.stats.standalone import Standalone, compare_with_readers
 
 ANALYSE_FILE = "analyse-file"
 AGREEMENT = "agreement"
+STANDALONE = "standalone"
+PLAN = "plan"
+
+
+class FileOptions(BaseModel):
+    analysis: str  # one of the three above, or the name of a covariance for MRMC of treatments
+    model: str = ""
+    report: str = ""
+    covariance: str = DELONG
+    readers: int = 0
+    effect: float = 0
+    power: float = USUAL_POWER
+    seconds: float = USUAL_SECONDS
+
+    @model_validator(mode="after")
+    def _require_what_the_analysis_needs(self) -> Self:
+        if self.analysis == STANDALONE and not self.model:
+            raise Refusal("Name the reader that is the model.")
+        if self.analysis == PLAN:
+            check_aims(self.readers, self.effect, self.power, self.seconds)
+        return self
 
 
 class AnalysedFile(JobResult):
     name: str
     agreement: IfAny[list[FindingAgreement]] = None
     mrmc: IfAny[Mrmc] = None
+    standalone: IfAny[Standalone] = None
+    plan: IfAny[Plan] = None
 
 
 def require_small_table(file: UploadedFile) -> None:
@@ -35,29 +65,21 @@ def require_small_table(file: UploadedFile) -> None:
 
 
 def request_file_analysis(
-    dataset: Dataset, by: User, file: UploadedFile, analysis: str, model: str, report: str
+    dataset: Dataset, by: User, file: UploadedFile, options: FileOptions
 ) -> Job:
-    """`analysis` is "agreement", or the covariance for MRMC."""
     require_visible(by, dataset, *Split.values)  # The file may be about any of them.
     require_small_table(file)
     path = stored_path(keep_uploads([file]))
-    job = create_job(
-        ANALYSE_FILE, dataset, by, path=path, analysis=analysis, model=model, report=report
-    )
-    return send(job)
+    return send(create_job(ANALYSE_FILE, dataset, by, path=path, **options.model_dump()))
 
 
-def analyse_file(claim: Claim, path: str, analysis: str, model: str, report: str) -> Publish:
+def analyse_file(claim: Claim, path: str, **options: object) -> Publish:
     """The file names exams, so it is not kept. Its results name none."""
-    file = settings.READROOM_HOME / path
     if reason := why_not_read_again(claim.job):
         raise Refusal(reason)
-    result = AnalysedFile(name=file.name)
+    file = settings.READROOM_HOME / path
     try:
-        if analysis == AGREEMENT:
-            result.agreement = agreement_of_file(file, model, report)
-        else:
-            result.mrmc = mrmc_of_file(file, analysis)
+        result = _analyse(file, FileOptions.model_validate(options))
     except Refusal:
         discard_uploads([file])
         raise
@@ -73,3 +95,23 @@ def why_not_read_again(job: Job) -> str:
     if (settings.READROOM_HOME / job.params["path"]).exists():
         return ""
     return "The file is no longer kept. Upload it again."
+
+
+def _analyse(file: Path, asked: FileOptions) -> AnalysedFile:
+    result = AnalysedFile(name=file.name)
+    if asked.analysis == AGREEMENT:
+        result.agreement = agreement_of_file(file, asked.model, asked.report)
+    elif asked.analysis == STANDALONE:
+        result.standalone = compare_with_readers(read_ratings(file), asked.model, asked.covariance)
+    elif asked.analysis == PLAN:
+        result.plan = plan_study(
+            read_ratings(file),
+            asked.readers,
+            asked.effect,
+            asked.power,
+            asked.seconds,
+            asked.covariance,
+        )
+    else:
+        result.mrmc = analyse_mrmc(*read_ratings(file), covariance=asked.analysis)
+    return result

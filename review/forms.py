@@ -10,9 +10,10 @@ from common.uploads import on_disk
 from corpus.formats.tables import Table
 from curation.forms import PatternField
 from jobs.models import Job
-from review.file_analysis import AGREEMENT, require_small_table
+from review.file_analysis import AGREEMENT, PLAN, STANDALONE, FileOptions, require_small_table
 from review.models import Study
 from review.stats.mrmc import DELONG, JACKKNIFE
+from review.stats.power import USUAL_POWER, USUAL_SECONDS
 from training.models import Run
 
 
@@ -159,17 +160,44 @@ class ReferenceForm(forms.Form):
     )
 
 
-class GradeFileForm(forms.Form):
+COVARIANCE_CHOICES = [(DELONG, "DeLong's"), (JACKKNIFE, "Jackknife")]
+
+
+class FileForm(forms.Form):
     file = TableField()
+
+    def options(self) -> FileOptions:
+        given = {name: value for name, value in self.cleaned_data.items() if value != ""}
+        return FileOptions.model_validate(given)
+
+
+class GradeFileForm(FileForm):
     analysis = forms.ChoiceField(
         choices=[
-            (AGREEMENT, "Agreement, from case, reader, finding, answer"),
-            (
-                DELONG,
-                "MRMC with DeLong's covariance, from reader, treatment, case, truth, rating",
-            ),
-            (JACKKNIFE, "MRMC with the jackknife"),
-        ]
+            (AGREEMENT, "Agreement"),
+            (DELONG, "MRMC of treatments, with DeLong's covariance"),
+            (JACKKNIFE, "MRMC of treatments, with the jackknife"),
+            (STANDALONE, "MRMC of a model on its own against readers"),
+        ],
+        help_text="Agreement takes the columns case, reader, finding and answer. MRMC takes "
+        "reader, treatment, case, truth and rating, or a file of iMRMC's.",
     )
     model = forms.CharField(required=False, max_length=150, label="The reader that is a model")
     report = forms.CharField(required=False, max_length=150, label="The reader that is the report")
+    covariance = forms.ChoiceField(
+        choices=COVARIANCE_CHOICES, required=False, label="Covariance, for a model on its own"
+    )
+
+
+class PlanForm(FileForm):
+    file = TableField(label="A pilot's ratings", help_text="As for MRMC of treatments.")
+    analysis = forms.CharField(initial=PLAN, widget=forms.HiddenInput)
+    readers = forms.IntegerField(label="Readers in your study")
+    effect = forms.FloatField(label="Difference in AUC to detect", help_text="Such as 0.05.")
+    power = forms.FloatField(initial=USUAL_POWER)
+    seconds = forms.FloatField(initial=round(USUAL_SECONDS), label="Seconds to rate one case")
+    covariance = forms.ChoiceField(choices=COVARIANCE_CHOICES)
+
+    def __init__(self, data: Any = None, files: Any = None) -> None:
+        # Its own ids, because it shares a page with `GradeFileForm`.
+        super().__init__(data, files, auto_id="plan_%s")

@@ -10,6 +10,7 @@ from review.models import Study
 from review.results import QuestionResult
 from review.stats.agreement import Agreement, FindingAgreement
 from review.stats.mrmc import Mrmc
+from review.stats.standalone import Standalone
 
 Cells = list[object]
 Rows = Iterator[Cells]
@@ -75,10 +76,15 @@ def table_rows(entries: Sequence[Entry], name: str) -> Rows:
             yield [entry.study_label, entry.result.finding, *cells]
 
 
-def file_mrmc_rows(mrmc: Mrmc) -> Rows:
-    yield from table_rows([], "mrmc")
-    for cells in _treatment_rows(mrmc):
-        yield ["", "", *cells]
+def file_mrmc_rows(result: Mrmc | Standalone) -> Rows:
+    if isinstance(result, Standalone):
+        cells = result.model_dump(exclude={"readers", "reader_auc", "notes"})
+        yield list(cells)
+        yield list(cells.values())
+    else:
+        yield from table_rows([], "mrmc")
+        for row in _treatment_rows(result):
+            yield ["", "", *row]
 
 
 def _against_readers(row: Agreement) -> Cells:

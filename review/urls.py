@@ -39,6 +39,7 @@ in_dataset: list[URLPattern | URLResolver] = [
     path("agreement/<table>.csv", results.agreement_table, name="agreement-table"),
     path("agreement/files/<int:job_id>/", files.file_results, name="file-results"),
     path("agreement/files/<int:job_id>/forest.svg", files.file_forest, name="file-forest"),
+    path("agreement/files/<int:job_id>/power.svg", files.file_power, name="file-power"),
     path("agreement/files/<int:job_id>/<table>.csv", files.file_table, name="file-table"),
 ]
 urlpatterns = [path("datasets/<slug>/", include(in_dataset))]

@@ -1,4 +1,4 @@
-"""Grades and ratings that were collected elsewhere, as tables."""
+"""Grades that were collected elsewhere, as tables."""
 
 import math
 import re
@@ -11,7 +11,6 @@ import numpy as np
 from common.refusal import Refusal
 from corpus.formats.tables import Table
 from review.stats.agreement import FindingAgreement, describe_finding
-from review.stats.mrmc import Mrmc, analyse_mrmc
 
 YES = {"1", "yes", "y", "true", "present", "positive"}
 NO = {"0", "no", "n", "false", "absent", "negative"}
@@ -47,11 +46,13 @@ def read_answer(where: str, cell: str) -> float:
 def complete_rows(
     path: Path, naming: Sequence[str], values: Sequence[str], encoding: str = ""
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row with its place. A bad one ends it: no statistic may rest on part of a file."""
     fields = [*naming, *values]
-    table = Table(
-        path, {field: [f"{field} id"] for field in fields}, required=fields, encoding=encoding
-    )
+    spellings = {field: [f"{field} id"] for field in fields}
+    return checked_rows(Table(path, spellings, required=fields, encoding=encoding), naming)
+
+
+def checked_rows(table: Table, naming: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row with its place. A bad one ends it: no statistic may rest on part of a file."""
     empty = True
     for row in table:
         missing = [field for field in naming if not row.cells[field]]
@@ -62,7 +63,7 @@ def complete_rows(
         empty = False
         yield table.where(row), row.cells
     if empty:
-        raise Refusal(f"{path.name} has a header and no rows.")
+        raise Refusal(f"{table.name} has a header and no rows.")
 
 
 def agreement_of_file(
@@ -76,7 +77,7 @@ def agreement_of_file(
     for where, cells in complete_rows(path, ["case", "reader", "finding"], ["answer"], encoding):
         own = answers.setdefault(findings.number(cells["finding"]), {})
         place = cases.number(cells["case"]), people.number(cells["reader"])
-        _put_once(own, place, read_answer(where, cells["answer"]), where)
+        put_once(own, place, read_answer(where, cells["answer"]), where)
     for name in filter(None, (model, report)):
         if name.casefold() not in people.numbers:
             raise Refusal(
@@ -92,7 +93,7 @@ def agreement_of_file(
     for finding, own in answers.items():
         rows, columns = np.array(list(own)).T
         distinct, rows = np.unique(rows, return_inverse=True)
-        matrix = _empty(len(distinct), len(people.written))
+        matrix = nan_array(len(distinct), len(people.written))
         matrix[rows, columns] = list(own.values())
         readers = sorted(set(columns.tolist()) - set(special), key=people.written.__getitem__)
         model_answers, report_answers = (None if n is None else matrix[:, n] for n in special)
@@ -105,48 +106,13 @@ def agreement_of_file(
     return sorted(results, key=lambda result: result.finding)
 
 
-def mrmc_of_file(path: Path, covariance: str, encoding: str = "") -> Mrmc:
-    """With the treatments in the order of their names."""
-    treatments, readers, cases = Names(), Names(), Names()
-    ratings: dict[tuple[int, int, int], float] = {}
-    truths: dict[int, float] = {}
-    for where, cells in complete_rows(
-        path, ["reader", "treatment", "case", "truth"], ["rating"], encoding
-    ):
-        case = cases.number(cells["case"])
-        truth = read_answer(where, cells["truth"])
-        if math.isnan(truth) or truths.setdefault(case, truth) != truth:
-            raise Refusal(f"{where}: each case needs one truth, 1 or 0, in all its rows.")
-        place = treatments.number(cells["treatment"]), readers.number(cells["reader"]), case
-        _put_once(ratings, place, _read_rating(where, cells["rating"]), where)
-    if len(readers.written) * len(treatments.written) > 2 * MAX_READERS:
-        raise Refusal(f"Readers times treatments is over {2 * MAX_READERS}, the limit.")
-    cube = _empty(len(treatments.written), len(readers.written), len(cases.written))
-    cube[tuple(np.array(list(ratings)).T)] = list(ratings.values())
-    order = [number for _, number in sorted(treatments.numbers.items())]
-    return analyse_mrmc(
-        cube[order],
-        np.array(list(truths.values())) == 1,
-        [treatments.written[number] for number in order],
-        readers.written,
-        covariance,
-    )
-
-
-def _empty(*shape: int) -> np.ndarray:
+def nan_array(*shape: int) -> np.ndarray:
     if math.prod(shape) > MAX_CELLS:
         raise Refusal(f"Cases times readers is over {MAX_CELLS:,}, the limit.")
     return np.full(shape, np.nan)
 
 
-def _put_once(values: dict[Place, float], place: Place, value: float, where: str) -> None:
+def put_once(values: dict[Place, float], place: Place, value: float, where: str) -> None:
     earlier = values.setdefault(place, value)
     if earlier != value and not (math.isnan(earlier) and math.isnan(value)):
         raise Refusal(f"{where}: an earlier row gives this reader another answer on the same case.")
-
-
-def _read_rating(where: str, cell: str) -> float:
-    try:
-        return math.nan if cell.casefold() in NOTHING else float(cell.replace(",", "."))
-    except ValueError:
-        raise Refusal(f"{where}: the rating {cell[:40]!r} is not a number.") from None

@@ -1,6 +1,6 @@
 """The results of an uploaded table of grades."""
 
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from accounts.access import DatasetRequest, requires
@@ -27,9 +27,9 @@ def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
 def file_table(request: DatasetRequest, job_id: int, table: str) -> HttpResponseBase:
     job = _job(request, job_id)
     analysed = job.result_as(AnalysedFile)
-    if table == "mrmc" and analysed and analysed.mrmc:
+    if table == "mrmc" and analysed and (result := analysed.mrmc or analysed.standalone):
         audit(request.user, request.dataset, "results exported", table=table, job_id=job_id)
-        return csv_download("mrmc.csv", tables.file_mrmc_rows(analysed.mrmc))
+        return csv_download("mrmc.csv", tables.file_mrmc_rows(result))
     entries = _entries(job)
     return exports.table_download(request.dataset, request.user, entries, table, job_id=job_id)
 
@@ -37,6 +37,14 @@ def file_table(request: DatasetRequest, job_id: int, table: str) -> HttpResponse
 @requires(ANALYSE_GRADE_FILES)
 def file_forest(request: DatasetRequest, job_id: int) -> HttpResponse:
     return charts.forest_plot(_entries(_job(request, job_id)))
+
+
+@requires(ANALYSE_GRADE_FILES)
+def file_power(request: DatasetRequest, job_id: int) -> HttpResponse:
+    analysed = _job(request, job_id).result_as(AnalysedFile)
+    if analysed is None or analysed.plan is None:
+        raise Http404
+    return charts.power_plot(analysed.plan)
 
 
 def _job(request: DatasetRequest, job_id: int) -> Job:

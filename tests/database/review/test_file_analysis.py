@@ -6,6 +6,7 @@ from corpus.embargoes import impose_embargo
 from jobs.models import Job
 from tests.database.building import (
     client_of,
+    command,
     run_jobs,
     url,
 )
@@ -51,3 +52,45 @@ def test_uploaded_files_are_withheld_from_a_blinded_reader(dataset, admin):
     assert {client.get(page + part).status_code for part in ("", "mrmc.csv", "forest.svg")} == {403}
     assert "ratings.csv" not in text_of(client.get(url("agreement", dataset)))
     assert upload(client, dataset, RATINGS, "delong").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "fields", "words"),
+    [
+        (
+            "cad-and-radiologists",
+            ["mrmc", "--model=cad"],
+            {"analysis": "standalone", "model": "cad"},
+            "0.8169 0.8487",
+        ),
+        (
+            "vandyke-ratings",
+            ["plan", "--readers=10", "--effect=0.043800322"],
+            {"analysis": "plan", "readers": 10, "effect": 0.043800322, "power": 0.8, "seconds": 60},
+            "Cases needed 163",
+        ),
+    ],
+)
+def test_the_command_the_page_and_the_api_give_the_same(
+    dataset, admin, real_data, name, arguments, fields, words
+):
+    client = client_of(admin)
+    path = real_data / f"readers/{name}.csv"
+
+    def send(route):
+        file = SimpleUploadedFile(path.name, path.read_bytes())
+        return client.post(url(route, dataset), {"file": file, "covariance": "jackknife", **fields})
+
+    page, job = send("agreement").url, send("api-grade-files").json()["id"]
+    run_jobs()
+    result = client.get(url("api-job", dataset, job)).json()["result"]
+    assert result[fields["analysis"]] == command(*arguments, path, "--covariance=jackknife")
+    assert words in text_of(client.get(page))
+    assert client.get(f"{page}power.svg").status_code == (200 if "plan" in result else 404)
+    assert len(csv_rows(client.get(f"{page}mrmc.csv"))) == (0 if "plan" in result else 1)
+
+
+def test_a_standalone_analysis_without_a_model_is_refused_in_its_form(dataset, admin):
+    assert "Name the reader that is the model" in text_of(
+        upload(client_of(admin), dataset, RATINGS, "standalone")
+    )

@@ -88,6 +88,17 @@ def test_a_study_is_not_opened_from_a_page_that_showed_an_earlier_design(dataset
     assert Study.objects.get().state == "open"
 
 
+def test_a_draft_blocks_undoing_its_import_until_it_is_deleted(dataset, admin, readers):
+    study = draft_study(dataset, admin)
+    client = client_of(admin)
+    undo = url("api-undo-import", dataset, dataset.imports.get().pk)
+    assert client.post(undo).status_code == 409
+    studies.delete_draft(study, admin)
+    assert client.post(undo).status_code == 202
+    run_jobs()
+    assert not dataset.exams.exists()
+
+
 def test_a_deleted_draft_leaves_no_search_and_no_waiting_job(dataset, admin, readers):
     study = Study(dataset=dataset, title="Hearts")
     studies.save_draft(study, admin, [dataset.findings.get(key="mass")])

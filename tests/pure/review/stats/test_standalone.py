@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from common.refusal import Refusal
+from review.stats.rating_files import Ratings, read_ratings
+from review.stats.standalone import compare_with_readers
+
+TRUTH = np.arange(20) % 2 == 1
+
+
+def rated(treatments, readers):
+    values = np.random.default_rng(0).random((len(treatments), len(readers), 20)) + TRUTH / 3
+    return Ratings(values, TRUTH, list(treatments), list(readers))
+
+
+def test_cad_against_nine_radiologists_gives_rjafrocs_figures(real_data):
+    ratings = read_ratings(real_data / "readers/cad-and-radiologists.csv")
+    result = compare_with_readers(ratings, "CAD", "jackknife")
+    ours = [
+        result.model_auc,
+        result.readers_auc,
+        result.ci_low,
+        result.ci_high,
+        result.df,
+        result.p,
+    ]
+    assert ours == pytest.approx(
+        [0.8169271, 0.8486632, -0.094471, 0.0309988, 877.886, 0.3210474], rel=1e-5
+    )
+
+
+def test_the_model_may_have_a_treatment_of_its_own_and_is_compared_on_shared_cases():
+    ratings = rated("xy", "mab")
+    ratings.values[0, 1:] = ratings.values[1, 0] = ratings.values[0, 0, :4] = np.nan
+    result = compare_with_readers(ratings, "m")
+    model, first, second = (
+        roc_auc_score(TRUTH[4:], ratings.values[at][4:]) for at in [(0, 0), (1, 1), (1, 2)]
+    )
+    assert (result.cases, result.cases_left_out) == (16, 4)
+    assert result.difference == pytest.approx(model - (first + second) / 2)
+
+
+@pytest.mark.parametrize(
+    ("treatments", "readers", "message"),
+    [
+        ("x", "abc", "no reader 'm'"),
+        ("x", "ma", "two readers beside"),
+        ("xy", "mab", "one treatment"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(treatments, readers, message):
+    with pytest.raises(Refusal, match=message):
+        compare_with_readers(rated(treatments, readers), "m")
