@@ -24,7 +24,9 @@ def draw_transforms(recipe: Recipe, count: int) -> Tensor:
 
     sides = recipe.image_size * (1 + within(recipe.stretch, 2)) * (1 + within(recipe.zoom, 1))
     # Zooming does not widen the crop's play: Yao et al. shift by a fixed number of pixels.
-    play = (sides - recipe.crop_size).clamp(min=0) / 2 * (recipe.image_size > recipe.crop_size)
+    play = torch.zeros_like(sides)
+    if recipe.image_size > recipe.crop_size:
+        play = (sides - recipe.crop_size).clamp(min=0) / 2
     offsets = within(play + recipe.shift, 2)
     angles = within(math.radians(recipe.rotation))
     cos, sin = angles.cos(), angles.sin()
@@ -38,7 +40,8 @@ def draw_transforms(recipe: Recipe, count: int) -> Tensor:
 
 def training_input(batch: Batch, recipe: Recipe) -> Tensor:
     exams, views = batch.images.shape[:2]
-    device, side = batch.images.device, recipe.crop_size
+    device = batch.images.device
+    side = recipe.crop_size
     transforms = to_device(draw_transforms(recipe, exams * views), device)
     grid = functional.affine_grid(transforms, [exams * views, 1, side, side], align_corners=False)
     images = standardise(batch.images).flatten(0, 1)[:, None]
@@ -55,7 +58,8 @@ def training_input(batch: Batch, recipe: Recipe) -> Tensor:
 
 def scoring_input(batch: Batch, recipe: Recipe, loader: Loader) -> Tensor:
     """The central patch. A missing lateral's noise is seeded by the frontal, so scores repeat."""
-    side, margin = recipe.crop_size, (recipe.image_size - recipe.crop_size) // 2
+    side = recipe.crop_size
+    margin = (recipe.image_size - side) // 2
     patches = standardise(batch.images)[..., margin : margin + side, margin : margin + side]
     for exam, view in np.argwhere(loader.places[batch.rows] < 0):
         seed = int(loader.manifest.images[batch.rows[exam], 0], 16)

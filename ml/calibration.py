@@ -25,8 +25,10 @@ class Calibration(NamedTuple):
 
 
 def fit_calibration(probabilities: Floats, labels: NDArray[np.int8]) -> Calibration:
-    logits, known, count = _logits(probabilities), labels >= 0, labels.shape[1]
-    # Half an exam's doubt in each class keeps a finding without positives off zero.
+    logits = _logits(probabilities)
+    known = labels >= 0
+    count = labels.shape[1]
+    # Softened targets, as in Platt's method, keep a finding without positives above zero.
     positives, negatives = (labels == 1).sum(axis=0), (labels == 0).sum(axis=0)
     targets = np.where(labels == 1, 1 - 0.5 / (positives + 1), 0.5 / (negatives + 1))
 

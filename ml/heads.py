@@ -79,7 +79,8 @@ class LstmHead(nn.Module):
             net(features).repeat_interleave(copies, dim=0)
             for net in (self.first_state, self.first_memory, self.from_features)
         )
-        gates, logits = constant, {}
+        gates = constant
+        logits = {}
         for finding in self.order:
             enter, leave, keep, candidate = (gates + self.from_state(state)).chunk(4, dim=1)
             memory = keep.sigmoid() * memory + enter.sigmoid() * candidate.tanh()

@@ -49,7 +49,8 @@ class Loader:
                 yield self._move(ahead.popleft().result())
 
     def _read(self, rows: Rows) -> Batch:
-        places, side = self.places[rows], self._cache.size
+        places = self.places[rows]
+        side = self._cache.size
         pin = self.device.type == "cuda"
         images = torch.empty((*places.shape, side, side), dtype=torch.uint8, pin_memory=pin)
         self._cache.read(places, images.numpy())

@@ -37,7 +37,8 @@ def score_exams(
     parts: list[list[Floats]] = []
     for batch, maps in feature_maps(net, recipe, loader, rows):
         progress(len(parts) * recipe.batch_size / len(rows))
-        features, nothing = pooled(maps), torch.zeros_like(batch.labels)
+        features = pooled(maps)
+        nothing = torch.zeros_like(batch.labels)
         outputs = (
             net.head.marginals(features, recipe.marginal_samples),
             net.head.greedy(features).sigmoid(),

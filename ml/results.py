@@ -41,7 +41,9 @@ class Epoch:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(**dict(stored, validation=Validation(**stored["validation"])))
+        fields = dict(stored)
+        fields["validation"] = Validation(**stored["validation"])
+        return cls(**fields)
 
 
 @dataclass(kw_only=True)

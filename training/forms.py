@@ -53,7 +53,8 @@ class ScoringForm(forms.Form):
         if self.cleaned_data["upload"]:
             return self.cleaned_data["upload"]
         images = {view: file for view in VIEWS if (file := self.cleaned_data[view])}
-        row = {"exam_id": images["frontal"].name[:100]} | {view: view for view in images}
+        row = {"exam_id": images["frontal"].name[:100]}
         for view, file in images.items():
             file.name = view
+            row[view] = view
         return [SimpleUploadedFile("exam.jsonl", json.dumps(row).encode()), *images.values()]

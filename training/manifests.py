@@ -36,7 +36,8 @@ def training_manifest(label_set: LabelSet) -> tuple[Manifest, int]:
         places, found = places_in(exam_ids, np.fromiter(first, np.int64))
         images[places, column] = np.array(list(first.values()), KEY)[found]
 
-    ages, sexes = np.full(len(rows), -1, np.int16), np.zeros(len(rows), "S1")
+    ages = np.full(len(rows), -1, np.int16)
+    sexes = np.zeros(len(rows), "S1")
     described = label_set.dataset.exams.exclude(age=None, sex="").values_list("pk", "age", "sex")
     known = {pk: (-1 if age is None else age, sex) for pk, age, sex in described.iterator(50_000)}
     places, found = places_in(exam_ids, np.fromiter(known, np.int64))

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import DatasetRequest, requires
 from common.forms import id_in, refusals_as_errors
 from common.refusal import Refusal
+from curation.labels.naming import current_label_set
 from jobs.dispatch import send
 from jobs.health import check_health
 from jobs.models import Job, live_workers
@@ -27,7 +28,7 @@ from training.training_job import seconds_left
 @requires(MANAGE_RUNS)
 def dashboard(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
-    form = LaunchForm(dataset, request.POST or None, initial=_cloned_settings(request))
+    form = LaunchForm(dataset, request.POST or None, initial=_initial_choices(request))
     if form.is_valid():
         with refusals_as_errors(form):
             chosen = form.cleaned_data
@@ -48,10 +49,10 @@ def dashboard(request: DatasetRequest) -> HttpResponse:
     return render(request, "training/dashboard.html", context)
 
 
-def _cloned_settings(request: DatasetRequest) -> dict[str, Any]:
+def _initial_choices(request: DatasetRequest) -> dict[str, Any]:
     cloned = request.dataset.runs.filter(pk=id_in(request.GET, "clone")).first()
     if cloned is None:
-        return {}
+        return {"label_set": current_label_set(request.dataset)}
     return {
         "label_set": cloned.label_set,
         "preset": cloned.preset,

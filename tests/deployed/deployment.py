@@ -57,9 +57,9 @@ class Deployment:
         _, *arguments = self.services[name]["command"]
         # Only what a container would keep to itself differs.
         local = {"0.0.0.0": "127.0.0.1", "/tmp/alive": str(self.folder / f"{name}.alive")}
-        arguments = [local.get(each, each) for each in arguments] + [f"--port={self.port}"] * (
-            name == "web"
-        )
+        arguments = [local.get(each, each) for each in arguments]
+        if name == "web":
+            arguments.append(f"--port={self.port}")
         with (self.folder / f"{name}.log").open("a") as log:
             command = [sys.executable, ROOT / "manage.py", *arguments]
             self.running[name] = subprocess.Popen(

@@ -42,14 +42,14 @@ def _filled_dataset(ward):
     return dataset, source
 
 
-def _holdings(ward, dataset):
+def _exams_of(ward, dataset):
     exams = ward.lead("GET", f"{dataset}/exams/?limit=1000")["results"]
     return [(exam["exam_id"], exam["split"], len(exam["images"])) for exam in exams]
 
 
 def _draft(ward):
     design = {
-        "title": "Again",
+        "title": f"Again {next(_numbers)}",
         "findings": ["cardiomegaly"],
         "positives": 2,
         "randoms": 3,
@@ -65,7 +65,7 @@ def importing(ward, deployment):
     yield
     _import(ward, dataset)
     job = yield dataset
-    yield job["result"], _holdings(ward, dataset)
+    yield job["result"], _exams_of(ward, dataset)
 
 
 def previewing(ward, deployment):
@@ -80,7 +80,7 @@ def undoing(ward, deployment):
     yield
     ward.lead("POST", f"{dataset}/imports/{source['id']}/undo/")
     yield dataset
-    yield _holdings(ward, dataset), ward.lead("GET", f"{dataset}/")["counts"]
+    yield _exams_of(ward, dataset), ward.lead("GET", f"{dataset}/")["counts"]
 
 
 def removing(ward, deployment):
@@ -89,13 +89,24 @@ def removing(ward, deployment):
     yield
     ward.lead("DELETE", f"{dataset}/exams/{exam['id']}/patient/")
     job = yield dataset
-    yield job["result"], _holdings(ward, dataset)
+    yield job["result"], _exams_of(ward, dataset)
 
 
 def refreshing(ward, deployment):
     dataset, _ = _filled_dataset(ward)
     yield
     ward.lead("POST", f"{dataset}/queue/refresh/")
+    job = yield dataset
+    yield job["result"]
+
+
+def reranking(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    deployment.site.python(
+        "from jobs.dispatch import send_once;"
+        f"send_once('rerank-queue', Dataset.objects.get(slug={dataset!r}), None)"
+    )
     job = yield dataset
     yield job["result"]
 
@@ -188,12 +199,33 @@ def analysing_a_file(ward, deployment):
     yield job["result"]
 
 
+def splitting_again(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    ward.lead("POST", f"{dataset}/reports/split-again/")
+    job = yield dataset
+    yield job["result"]
+
+
+def drawing_a_label_check(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    design = {"name": "Check", "size": 5, "seed": 1}
+    check = ward.lead("POST", f"{dataset}/label-checks/", json=design)
+    yield dataset
+    sample = ward.lead("GET", f"{dataset}/label-checks/{check['id']}/sample.csv")
+    yield sample
+
+
 SCENARIOS = {
     "import": importing,
     "preview-import": previewing,
     "undo-import": undoing,
     "remove-patient": removing,
+    "split-reports-again": splitting_again,
+    "draw-label-check": drawing_a_label_check,
     "refresh-queue": refreshing,
+    "rerank-queue": reranking,
     "import-tags": importing_tags,
     "build-labels": labelling,
     "train": training,

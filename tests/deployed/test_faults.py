@@ -75,6 +75,16 @@ def kill_the_worker(trial):
         trial.tag_and_grade()
 
 
+def kill_the_idle_slots(trial):
+    processes = trial.deployment.site.processes()
+    for pid in (pid for pid, command in processes.items() if "worker_process" in command):
+        if os.getpgid(pid) != pid:  # Their parents lead the process groups.
+            os.kill(pid, signal.SIGKILL)
+    with trial.held():
+        pass
+    assert trial.ended() and trial.attempts() == 1
+
+
 def kill_the_web_server(trial):
     with trial.held():
         trial.tag_and_grade()
@@ -164,6 +174,7 @@ def fill_the_disk(trial):
 
 IN_CI = {
     kill_the_worker: "import",
+    kill_the_idle_slots: "build-labels",
     kill_the_web_server: "build-labels",
     restart_redis_empty: "build-labels",
     restart_postgresql: "import",

@@ -18,7 +18,7 @@ class Command(BaseCommand):
         add_address_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        data = options["data"] and options["data"].resolve()
+        data = options["data"].resolve() if options["data"] else None
         if data and not data.exists():
             raise CommandError(f"{data} does not exist.")
         listener = listen(options["host"], options["port"])

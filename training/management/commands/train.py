@@ -7,6 +7,7 @@ from accounts.datasets import dataset_named
 from common.commands import ResultCommand
 from common.refusal import Refusal
 from common.templatetags.figures import figure
+from curation.labels.naming import current_label_set
 from jobs.terminal import run_here
 from ml.presets import PRESETS
 from training.checkpoint_figures import checkpoint_figures, checkpoint_note
@@ -24,10 +25,11 @@ class Command(ResultCommand):
         parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
 
     def run(self, **options: Any) -> dict[str, Any]:
-        label_sets = dataset_named(options["dataset"]).label_sets.all()
-        if options["label_set"] is not None:
-            label_sets = label_sets.filter(pk=options["label_set"])
-        label_set = label_sets.first()
+        dataset = dataset_named(options["dataset"])
+        if options["label_set"] is None:
+            label_set = current_label_set(dataset)
+        else:
+            label_set = dataset.label_sets.filter(pk=options["label_set"]).first()
         if label_set is None:
             raise Refusal("The dataset has no such label set. `labels` builds one.")
         run = create_run(label_set, None, options["preset"], parse_overrides(options["set"]))
