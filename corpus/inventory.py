@@ -55,13 +55,8 @@ def recount(dataset: Dataset) -> StoredCounts:
         )
         for split in Split.values
     }
-    totals = {split: each.exams for split, each in by_split.items()}
-    for name in Counts.model_fields:
-        totals[name] = sum(getattr(each, name) for each in by_split.values())
     counts = StoredCounts(by_split=by_split, reports_by_splitter=by_splitter)
-    Inventory.objects.filter(pk=inventory_of(dataset).pk).update(
-        counts=counts.model_dump() | totals
-    )
+    Inventory.objects.filter(pk=inventory_of(dataset).pk).update(counts=counts.model_dump())
     return counts
 
 

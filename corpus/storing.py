@@ -14,7 +14,6 @@ from corpus.joining import JoinedExam, Joiner, exam_ids_named, keys_of, load_exa
 from corpus.models import Image, Import, ReadyLabels, Report
 from corpus.report_rows import save_reports
 from corpus.report_text.sentences import Span
-from corpus.sentence_rows import sentence_ids as sentence_ids
 
 
 @dataclass
