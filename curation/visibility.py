@@ -6,8 +6,10 @@ them from here alone, where nothing depends on a split that is withheld from the
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Substr
 from more_itertools import chunked
@@ -32,7 +34,11 @@ class ShownSentence:
     text: str
     reports: int
     suggestion: Decision | None
+    suggested_by: str
     is_learned: bool
+    other_suggestions: list[dict[str, Any]]  # as stored, of the sources that are switched on
+    sources_disagree: bool
+    attributes: dict[str, dict[str, str]]
     evidence: list[list[int]]
     unexplained: list[list[int]]
     decision: Decision | None
@@ -73,15 +79,35 @@ class Visible:
 
     def is_suggested(self, keys: list[str]) -> Q:
         suggested = Q(suggested_findings__has_any_keys=keys)
+        if self._sees_no_suggestion:
+            return Q(pk__in=[])
         if self.is_blinded:
             return suggested & Q(is_learned=False)
         return suggested
 
     def suggestion(self, state: SentenceState) -> Decision | None:
         """A learned one can come from the tags of withheld sentences."""
-        if self.is_blinded and state.is_learned:
+        if self._sees_no_suggestion or (self.is_blinded and state.is_learned):
             return None
         return state.suggestion
+
+    def least_sure_first(self, states: QuerySet[SentenceState]) -> QuerySet[SentenceState]:
+        if self._sees_no_suggestion:
+            return states.order_by("sentence__digest")
+        if self.is_blinded:
+            # They see no learned suggestion, so it counts as none.
+            sureness = Case(When(is_learned=True, then=0.0), default="sureness")
+            return states.order_by(sureness, "sentence__digest")
+        return states.order_by("-sources_disagree", "sureness")
+
+    @cached_property
+    def _source_order(self) -> list[str]:
+        return tagging_of(self.dataset).source_order
+
+    @property
+    def _sees_no_suggestion(self) -> bool:
+        """Unless the lexicon is first, even where it leads tells of what was learned."""
+        return self.is_blinded and self._source_order[:1] != ["lexicon"]
 
     def reports_with(self, state: SentenceState) -> int:
         if self.is_blinded:
@@ -94,14 +120,21 @@ class Visible:
         shown = []
         for state in states:
             suggestion = self.suggestion(state)
-            is_hidden = state.is_learned and suggestion is None
+            is_hidden = self.is_blinded and suggestion is None
+            others = [] if self.is_blinded else state.other_suggestions
             shown.append(
                 ShownSentence(
                     pk=state.pk,
                     text=texts.get(state.pk, ""),
                     reports=self.reports_with(state),
                     suggestion=suggestion,
-                    is_learned=state.is_learned and not is_hidden,
+                    suggested_by=state.suggested_by if suggestion else "",
+                    is_learned=state.is_learned and suggestion is not None,
+                    other_suggestions=[
+                        each for each in others if each["source"] in self._source_order
+                    ],
+                    sources_disagree=state.sources_disagree and not self.is_blinded,
+                    attributes=state.attributes,
                     evidence=[] if is_hidden else state.evidence,
                     unexplained=state.unexplained,
                     decision=state.decision,

@@ -15,11 +15,12 @@ from curation.language.words import character_spans
 from curation.models import Rule, RuleMatch, SentenceState
 from curation.ontology.findings import Ontology
 from curation.sentence_states import lock_tagging, save_states, still_stored
+from curation.suggestions.sources.interface import LEXICON, Suggestion, choose
+from curation.suggestions.stored import SUGGESTION_FIELDS, learned_suggestions, set_choice
 from jobs.claims import Claim
 
 BATCH_SIZE = 500
 MATCH_COLUMNS = ("rule_id", "sentence_id", "hedged", "concerns", "settles", "marks")
-SUGGESTION_FIELDS = ("suggested_kind", "suggested_findings", "is_learned", "evidence", "sureness")
 READING_FIELDS = (*SUGGESTION_FIELDS, "read_with", "unexplained", "family")
 
 
@@ -37,10 +38,10 @@ def read_what_is_stale(claim: Claim, ontology: Ontology, sentence_ids: Ids) -> N
     claim.progress("Reading sentences", 0)
     suggester = Suggester(ontology.lexicon)
     if len(unread):
-        _read(claim, suggester, sorted(unread.tolist()), rules, version)
+        _read(claim, ontology, suggester, sorted(unread.tolist()), rules, version)
     if unmatched:
         # Also those that no current report has, since an undo can bring one back.
-        _read(claim, suggester, sorted(already_read.tolist()), unmatched, version=None)
+        _read(claim, ontology, suggester, sorted(already_read.tolist()), unmatched, version=None)
     with claim.writing():
         dataset.rules.filter(pk__in=[rule.pk for rule in unmatched]).update(matched_with=version)
 
@@ -52,6 +53,7 @@ def texts_of(sentence_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
 
 def _read(
     claim: Claim,
+    ontology: Ontology,
     suggester: Suggester,
     sentence_ids: list[int],
     rules: list[Rule],
@@ -63,13 +65,19 @@ def _read(
         claim.progress("Reading sentences", number * BATCH_SIZE / len(sentence_ids))
         readings = {pk: suggester.read(text) for pk, text in batch}
         matches = {pk: list(matcher.matches(reading)) for pk, reading in readings.items()}
-        states = []
-        if version:
-            states = [_state(claim, pk, reading, version) for pk, reading in readings.items()]
         with claim.writing():
-            lock_tagging(claim.dataset)  # Two jobs that read the same sentences take turns.
+            # Two jobs that read the same sentences take turns.
+            order = lock_tagging(claim.dataset).source_order
             remaining = still_stored(readings)
-            save_states([state for state in states if state.pk in remaining], READING_FIELDS)
+            if version:
+                learned = learned_suggestions(remaining)
+                states = []
+                for pk in sorted(remaining):
+                    state = _state(claim, pk, readings[pk], version)
+                    suggestions = [_suggestion(readings[pk]), *learned.get(pk, [])]
+                    set_choice(state, choose(suggestions, order, ontology.resolve))
+                    states.append(state)
+                save_states(states, READING_FIELDS)
             RuleMatch.objects.filter(rule__in=rules, sentence__in=readings).delete()
             rows = [_match_row(pk, match) for pk in sorted(remaining) for match in matches[pk]]
             insert_rows(RuleMatch, MATCH_COLUMNS, rows)
@@ -81,15 +89,15 @@ def _match_row(sentence_id: int, match: Match) -> tuple[object, ...]:
 
 
 def _state(claim: Claim, sentence_id: int, reading: Reading, version: str) -> SentenceState:
-    kind, findings = reading.decision or ("", {})
     return SentenceState(
         sentence_id=sentence_id,
         dataset=claim.dataset,
         read_with=version,
-        suggested_kind=kind,
-        suggested_findings=findings,
-        evidence=character_spans(reading.text, reading.evidence),
         unexplained=character_spans(reading.text, reading.unexplained),
-        sureness=reading.sureness,
         family=reading.family,
     )
+
+
+def _suggestion(reading: Reading) -> Suggestion:
+    evidence = character_spans(reading.text, reading.evidence)
+    return Suggestion(LEXICON, reading.decision, evidence, reading.sureness)
