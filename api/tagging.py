@@ -44,6 +44,8 @@ class OfferedSentenceSerializer(serializers.Serializer):
     text = serializers.CharField()
     reports = serializers.IntegerField()
     suggestion = serializers.SerializerMethodField()
+    suggested_by = serializers.CharField(allow_blank=True, help_text="The suggestion's source.")
+    sources_disagree = serializers.BooleanField()
 
     @extend_schema_field(DecisionSerializer(allow_null=True))
     def get_suggestion(self, sentence: ShownSentence) -> Any:

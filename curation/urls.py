@@ -19,6 +19,7 @@ in_dataset = [
     path("tag/transfer/<int:job_id>/", transfer_views.take_differences, name="take-differences"),
     path("sentences/", sentence_views.sentence_table, name="sentences"),
     path("sentences/<int:sentence_id>/", sentence_views.sentence_page, name="sentence"),
+    path("", include("curation.suggestions.urls")),
     path("rules/", rule_views.rule_list, name="rules"),
     path("rules/new/", rule_views.write_rule, name="write-rule"),
     path("rules/<int:rule_id>/", rule_views.rule_page, name="rule"),

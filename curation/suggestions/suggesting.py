@@ -9,7 +9,8 @@ from more_itertools import chunked
 from common.bulk import insert_rows, integer_columns
 from corpus.links import Ids
 from corpus.models import Sentence
-from curation.language.patterns import Match, RuleMatcher
+from curation.language.attributes import attributes_of
+from curation.language.rule_matching import Match, RuleMatcher
 from curation.language.suggester import Reading, Suggester
 from curation.language.words import character_spans
 from curation.models import Rule, RuleMatch, SentenceState
@@ -21,7 +22,7 @@ from jobs.claims import Claim
 
 BATCH_SIZE = 500
 MATCH_COLUMNS = ("rule_id", "sentence_id", "hedged", "concerns", "settles", "marks")
-READING_FIELDS = (*SUGGESTION_FIELDS, "read_with", "unexplained", "family")
+READING_FIELDS = (*SUGGESTION_FIELDS, "read_with", "unexplained", "family", "attributes")
 
 
 def read_what_is_stale(claim: Claim, ontology: Ontology, sentence_ids: Ids) -> None:
@@ -89,12 +90,15 @@ def _match_row(sentence_id: int, match: Match) -> tuple[object, ...]:
 
 
 def _state(claim: Claim, sentence_id: int, reading: Reading, version: str) -> SentenceState:
+    # In another language every word is unknown, and marking them all would say nothing.
+    unread = reading.unexplained + reading.unknown if reading.in_english else []
     return SentenceState(
         sentence_id=sentence_id,
         dataset=claim.dataset,
         read_with=version,
-        unexplained=character_spans(reading.text, reading.unexplained),
+        unexplained=character_spans(reading.text, unread),
         family=reading.family,
+        attributes=attributes_of(reading),
     )
 
 

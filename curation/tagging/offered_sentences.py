@@ -9,6 +9,7 @@ from curation.language.decisions import Decision
 from curation.models import Tag
 from curation.ontology.findings import Ontology
 from curation.suggestions.highlighting import Pieces, differences, marked
+from curation.suggestions.source_rows import SourceRow, proposer_of, source_rows
 from curation.tagging.queue import Selection
 from curation.tagging.verdicts import current_tags
 from curation.visibility import ShownSentence, Visible
@@ -34,6 +35,7 @@ class Offer(BaseModel):
     pieces: Pieces
     proposal: Proposal | None
     proposer: str
+    sources: list[SourceRow]  # only where they disagree
     family: list[Relative]
     contexts: list[Pieces]
     # These two are only for someone who settles the sentence. Others tag it blind.
@@ -59,6 +61,7 @@ def describe_offers(
             pieces=marked(lead.text, {"unexplained": lead.unexplained, "evidence": lead.evidence}),
             proposal=Proposal(**ontology.resolve(proposed)._asdict()) if proposed else None,
             proposer=proposer,
+            sources=source_rows(lead, ontology) if lead.sources_disagree else [],
             family=[
                 Relative(id=each.pk, reports=each.reports, pieces=differences(each.text, lead.text))
                 for each in others
@@ -77,9 +80,7 @@ def _proposal(sentence: ShownSentence, selection: Selection) -> tuple[Decision |
     """What Enter would save, and where it comes from."""
     if sentence.decision and (selection.rule or selection.sentence):
         return sentence.decision, f"Now, by {sentence.source}"
-    if sentence.is_learned:
-        return sentence.suggestion, "Suggested from earlier tags"
-    return sentence.suggestion, "Suggested"
+    return sentence.suggestion, proposer_of(sentence)
 
 
 def _context(report: str, start: int, end: int) -> Pieces:

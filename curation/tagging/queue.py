@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Literal
 
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -121,7 +121,7 @@ def _selected(
     if selection.order == "frequency":
         return visible.commonest_first(states)
     if selection.order == "unsure":
-        return _least_sure_first(visible, states)
+        return visible.least_sure_first(states)
     return _best_first(visible, states)
 
 
@@ -129,11 +129,3 @@ def _best_first(visible: Visible, states: QuerySet[SentenceState]) -> QuerySet[S
     if visible.is_blinded:
         return visible.commonest_first(states)  # The rank counts the reports of every split.
     return states.order_by("rank")
-
-
-def _least_sure_first(visible: Visible, states: QuerySet[SentenceState]) -> QuerySet[SentenceState]:
-    if visible.is_blinded:
-        # They see no learned suggestion, so it counts as none.
-        sureness = Case(When(is_learned=True, then=0.0), default="sureness")
-        return states.order_by(sureness, "sentence__digest")
-    return states.order_by("sureness")

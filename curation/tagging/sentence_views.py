@@ -8,6 +8,7 @@ from curation.models import Rule
 from curation.ontology.findings import Ontology
 from curation.permissions import TAG_SENTENCES
 from curation.suggestions.highlighting import marked
+from curation.suggestions.source_rows import source_rows
 from curation.tagging.sentence_search import STATES, find_sentences
 from curation.visibility import Visible
 
@@ -50,7 +51,7 @@ def sentence_page(request: DatasetRequest, sentence_id: int) -> HttpResponse:
         "sentence": sentence,
         "pieces": marked(sentence.text, marks),
         "verdict": ontology.describe(sentence.decision),
-        "suggestion": ontology.describe(sentence.suggestion),
+        "sources": source_rows(sentence, ontology),
         "history": [(tag, ontology.describe(tag.decision)) for tag in history],
         "rules": matching.exclude(state=Rule.State.REVOKED),
         "exams": dict(exams).items(),

@@ -52,7 +52,7 @@ def descriptions(findings: Sequence[FindingInWords]) -> list[Tagged]:
 
 
 class EncoderClassifier:
-    """It guesses each tag from the others, and so learns how often a guess of each sort is right."""
+    """It guesses each tag from the others, and so learns how often its guesses are right."""
 
     def __init__(
         self, tagged: Sequence[Tagged], described: Sequence[Tagged], vectors: Floats
