@@ -21,6 +21,9 @@ BREAKING_TAG = re.compile(rf"<(?:{_BREAKING}){_ATTRIBUTES}", re.IGNORECASE)
 ANY_TAG = re.compile(
     rf"<(?:{_BREAKING}|html|body|b|i|u|s|del|em|strong|span|font){_ATTRIBUTES}", re.IGNORECASE
 )
+TAG_OR_BRACKET = re.compile(
+    r"<(?P<name>/?[a-zA-Z][\w:]*+)[^<>]*>|<!--.*?(?:-->|\Z)|<[!?][^<>]*>|<", re.DOTALL
+)
 ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
 
 
@@ -43,6 +46,8 @@ def plain_text(text: str) -> str:
 
 
 def _from_rtf(text: str) -> str:
+    # The library is very slow at adding each link's address, which a report does not need.
+    text = re.sub("(?i)hyperlink", "link", text)
     # The library stops at the end of a document, and a report may be made of several.
     before, *documents = text.split(RTF_START)
     parts = [before]
@@ -58,9 +63,16 @@ def _from_rtf(text: str) -> str:
 def _from_html(text: str) -> str:
     # Where tags only make words bold, the line breaks are the text's own.
     reader = _HtmlReader(keeps_lines=not BREAKING_TAG.search(text))
-    reader.feed(text)
+    reader.feed(TAG_OR_BRACKET.sub(_bare_tag, text))
     reader.close()
     return "".join(reader.pieces)
+
+
+def _bare_tag(found: re.Match[str]) -> str:
+    """The parser takes minutes over many unclosed tags or quotes, so it is given none."""
+    if found["name"]:
+        return f"<{found['name']}/>" if found[0].endswith("/>") else f"<{found['name']}>"
+    return "&lt;" if found[0] == "<" else ""
 
 
 class _HtmlReader(HTMLParser):

@@ -12,7 +12,7 @@ from corpus.formats.limits import MAX_LINE_CHARACTERS, MAX_MESSAGE_LINES
 from corpus.formats.records import File
 from corpus.formats.text import Text, is_encoding, usual_encoding
 
-MESSAGE_START = re.compile(r"MSH([^\w\s])[^\w\s]{2,5}\1")
+MESSAGE_START = re.compile(r"MSH([^\w\s])(?:(?!\1)[^\w\s]){2,5}\1")
 ENVELOPE = re.compile(r"[FB][HT]S(?:[^\w\s]|$)")
 MLLP_BETWEEN_MESSAGES = re.compile(r"[\x0b\x1c](?=MSH)")
 # Latin-1 maps each byte to one character, so a message can be decoded once its header is known.

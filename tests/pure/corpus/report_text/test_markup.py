@@ -14,6 +14,7 @@ from corpus.report_text.markup import plain_text
             "<table><tr><td>Edema:</td><td>none</td></tr><tr><td>Mass</td></table>",
             "Edema: none\nMass",
         ),
+        ('<!DOCTYPE html><title/><p class="a>Mass <b size, <5 mm</p>', "Mass <b size, <5 mm"),
         ("<p><del>No</del> edema</p>", "edema"),
         (r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}\b No\b0  ed\'e9ma\par Mass}", "No edéma\nMass"),
         (r"{\rtf1 Clear.}{\rtf1 Mass.}", "Clear.\n\nMass."),

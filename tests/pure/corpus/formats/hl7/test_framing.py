@@ -55,3 +55,9 @@ def test_a_message_past_a_limit_costs_only_itself(tmp_path, swollen):
     exams, rejected = read_feed(tmp_path, swollen + message("Clear."))
     assert [exam.report for exam in exams] == ["Clear."]
     assert rejected["feed, message 1"].endswith("the limit")
+
+
+def test_a_header_without_its_delimiters_costs_only_its_message(tmp_path):
+    exams, rejected = read_feed(tmp_path, "MSH|^|~&|\r" + TWO[0])
+    assert [exam.exam_id for exam in exams] == ["A1"]
+    assert "does not begin with an MSH" in rejected["feed, message 1"]
