@@ -3,6 +3,9 @@ import { byId, counted, element } from "../dom.js";
 const marked = (pieces) =>
   pieces.map(([text, mark]) => (mark ? element("mark", mark, text) : text));
 
+const sourceRow = ({ name, says, pieces }) =>
+  element("p", "small", `${name}: `, element("strong", "", says), " · ", ...marked(pieces));
+
 /** The sentence on screen, with what the tagger has changed so far. */
 export class Card {
   struck = new Set();
@@ -67,6 +70,7 @@ export class Card {
     );
     byId("proposer").textContent = this.#proposer();
     byId("chips").replaceChildren(...this.#chips());
+    byId("sources").replaceChildren(...data.sources.map(sourceRow));
     byId("contexts").replaceChildren(
       ...data.contexts.map((pieces) => element("p", "card", ...marked(pieces))),
     );
