@@ -21,7 +21,7 @@ ROLES = {
         study-roc study-forest study-table agreement agreement-forest agreement-table file-results
         file-forest file-table compare-runs score predictions undo-import rejected removals audit
         export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
-        comparison-chart export-sample replaced-references take-differences set-aside split-again""",
+        comparison-chart export-sample replaced-references take-differences set-aside split-again delete-run""",
 }
 API_ROLES = {
     "reader": "assignments worklist case grade aid sign-off",
