@@ -13,7 +13,7 @@ from tests.site.browsing import Site
 
 # As in docker-compose.yml.
 TUNING = "shared_buffers=2GB work_mem=64MB max_wal_size=8GB random_page_cost=1.1 jit=off"
-STAGES = ("ingest", "suggest", "decide", "labels_cold", "labels_warm", "exports", "web")
+STAGES = ("ingest", "suggest", "decide", "rerank", "labels_cold", "labels_warm", "exports", "web")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("reports", type=int, help="21000, 210000 or 2100000")

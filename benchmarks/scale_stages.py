@@ -13,6 +13,7 @@ import uuid
 
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 from accounts.datasets import dataset_named
 from benchmarks import scale_web
@@ -23,10 +24,12 @@ from corpus.formats.records import ReadOptions
 from corpus.links import links_folder
 from curation.labels.label_exports import labels_csv
 from curation.labels.label_sets import label_job
+from curation.language.decisions import Decision
 from curation.models import Tag
-from curation.refresh_requests import REFRESH
+from curation.refresh_requests import REFRESH, RERANK
 from curation.rules.evidence import worth_reviewing
 from curation.tagging.tag_files import export_tags
+from curation.tagging.tags import save_tags
 from curation.visibility import Visible
 from jobs.dispatch import create_job
 from jobs.terminal import run_here
@@ -93,6 +96,24 @@ def decide():
     timed("refresh with nothing new", lambda: run_here(create_job(REFRESH, dataset, None)))
     if connection.vendor == "postgresql":  # Autovacuum would, within minutes.
         connection.cursor().execute("VACUUM ANALYZE")
+
+
+def rerank():
+    """From a tag, or a decision on a rule, to a current queue."""
+    dataset = dataset_named("large")
+    lead = member(dataset, "scripted-lead", "admin")
+    head = dataset.sentence_states.filter(wants_tag=True).exclude(reports=0).order_by("rank")
+    for pk in list(head.values_list("pk", flat=True)[:25]):
+        save_tags(dataset, lead, [pk], Decision("neutral", {}), uuid.uuid4())
+    timed("queue after 25 tags", lambda: run_here(create_job(RERANK, dataset, None)))
+    approved = sorted(dataset.rules.filter(state="approved"), key=lambda r: r.impact["sentences"])
+    for size, rule in (("median", approved[len(approved) // 2]), ("largest", approved[-1])):
+        for state in ("revoked", "approved"):
+            dataset.rules.filter(pk=rule.pk).update(state=state, decided_at=timezone.now())
+            what = (
+                f"queue after the {size} rule ({rule.impact['sentences']:,} sentences) is {state}"
+            )
+            timed(what, lambda: run_here(create_job(RERANK, dataset, None)))
 
 
 def labels_cold():

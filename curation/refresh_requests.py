@@ -6,15 +6,23 @@ from accounts.models import Dataset, User
 from curation.sentence_states import tagging_of
 from jobs.dispatch import send_once
 from jobs.models import Job
+from jobs.results import JobResult
 
 REFRESH = "refresh-queue"
 RERANK = "rerank-queue"
 TAGS_BETWEEN_REFRESHES = 25
+MANY_SENTENCES = 100_000  # from here a refresh takes about ten seconds
 # A refresh of millions of reports takes a minute, and must not keep a core from the taggers.
 QUICK_SECONDS, REST_FACTOR, LONGEST_REST_SECONDS = 10, 4, 600
 
 
+class Reranked(JobResult):
+    tags_seen: int
+
+
 def request_refresh(dataset: Dataset, by: User | None) -> Job:
+    if _refreshes_are_slow(dataset):
+        send_once(RERANK, dataset, by)
     return send_once(REFRESH, dataset, by)
 
 
@@ -23,11 +31,27 @@ def active_refresh(dataset: Dataset) -> Job | None:
 
 
 def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> None:
-    last = dataset.jobs.filter(kind=REFRESH).first()
-    if last and (last.is_active or _is_resting(last)):
+    tags = dataset.tags.count()
+    if tags - tagging_of(dataset).tags_seen < new_tags:
         return
-    if dataset.tags.count() - tagging_of(dataset).tags_seen >= new_tags:
+    last = dataset.jobs.filter(kind=REFRESH).first()
+    if last is None or not (last.is_active or _is_resting(last)):
         request_refresh(dataset, None)
+    elif _rerank_is_due(dataset, tags) and _refreshes_are_slow(dataset):
+        send_once(RERANK, dataset, None)
+
+
+def _rerank_is_due(dataset: Dataset, tags: int) -> bool:
+    last = dataset.jobs.filter(kind=RERANK).first()
+    if last is None:
+        return True
+    if result := last.result_as(Reranked):
+        return tags - result.tags_seen >= TAGS_BETWEEN_REFRESHES
+    return False  # It is under way, or has failed and would fail after every tag.
+
+
+def _refreshes_are_slow(dataset: Dataset) -> bool:
+    return tagging_of(dataset).coverage.get("sentences", 0) >= MANY_SENTENCES
 
 
 def refresh_if_outdated(dataset: Dataset, lexicon_version: str) -> None:

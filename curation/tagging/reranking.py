@@ -16,7 +16,7 @@ from corpus.links import Ids, Links, load_links, places_in
 from curation.language.decisions import Kind
 from curation.models import Rule, RuleMatch, SentenceState, Source
 from curation.ontology.findings import Ontology
-from curation.refresh_requests import REFRESH, RERANK
+from curation.refresh_requests import REFRESH, RERANK, Reranked
 from curation.rules.deciding import rules_decide, sentences_by_matches
 from curation.sentence_states import save_remaining_states
 from curation.tagging import coverage
@@ -24,7 +24,6 @@ from curation.tagging.ranking import stored_lift
 from jobs.claims import Claim
 from jobs.models import Job
 from jobs.registry import Publish
-from jobs.results import JobResult
 
 HEAD = 1000  # far more than a team tags between two runs of this job
 ROWS_AT_ONCE = 10_000
@@ -32,6 +31,7 @@ ROWS_AT_ONCE = 10_000
 
 def rerank_queue(claim: Claim) -> Publish:
     dataset = claim.dataset
+    result = Reranked(tags_seen=dataset.tags.count())
     claim.progress("Applying rules")
     if changed := list(_decided_since_last_time(dataset)):
         _apply_rules(claim, changed)
@@ -39,7 +39,7 @@ def rerank_queue(claim: Claim) -> Publish:
     links = load_links(dataset)
     lift = stored_lift(dataset, links.sentence_ids)
     if lift is None:
-        return JobResult  # The reports have changed, and only a refresh can count them.
+        return lambda: result  # The reports have changed, and only a refresh can count them.
     states = dataset.sentence_states.values_list("pk")
     undecided = _columns_of(
         links, states.filter(Q(wants_tag=True) | Q(source=Source.DISPUTE), kind="")
@@ -50,7 +50,7 @@ def rerank_queue(claim: Claim) -> Publish:
         coverable = links.matrix[links.matrix @ ambiguous == 0]
     head = links.sentence_ids[coverage.covering_order(coverable, undecided, lift, HEAD)]
     _store_head(claim, head)
-    return JobResult
+    return lambda: result
 
 
 def _decided_since_last_time(dataset: Dataset) -> QuerySet[Rule]:
