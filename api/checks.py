@@ -13,6 +13,7 @@ from curation.checks.exports import sample_download
 from curation.checks.models import LabelCheck
 from curation.checks.permissions import CHECK_LABELS, EXPORT_SAMPLES
 from curation.checks.quality import Quality, quality_by
+from curation.checks.source_measuring import measure_sources
 from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 
@@ -109,6 +110,16 @@ class QualitySerializer(serializers.Serializer):
     measurement = MeasurementSerializer()
 
 
+class SourceAccuracySerializer(serializers.Serializer):
+    key = serializers.CharField()
+    answered = serializers.FloatField(help_text="The share of the sample's sentences.")
+    accuracy = AccuracySerializer()
+
+
+class MeasuredSourcesSerializer(serializers.Serializer):
+    results = SourceAccuracySerializer(many=True)
+
+
 class LabelErrorSerializer(serializers.Serializer):
     exam = serializers.IntegerField(source="error.report.exam_id")
     finding = serializers.CharField(source="error.key")
@@ -188,6 +199,12 @@ def measure_labels(call: Call, check_id: int) -> Quality:
     return quality_by(_check(call, check_id), _label_set(call))
 
 
+@operation("measure_sources", CHECK_LABELS, returns=MeasuredSourcesSerializer)
+def measure_each_source(call: Call, check_id: int) -> Any:
+    """The labels that each source of suggestions would give alone."""
+    return {"results": measure_sources(_check(call, check_id))}
+
+
 @operation("reveal_label_errors", CHECK_LABELS, query=MeasuredQuery, returns=LabelErrorsSerializer)
 def reveal_label_errors(call: Call, check_id: int) -> Any:
     """The check is then not independent of any label set that is built afterwards."""
@@ -218,5 +235,6 @@ routes = [
     route(f"{CHECK}answers/", "answers", post=upload_answers),
     route(f"{CHECK}close/", "close-label-check", post=close_label_check),
     route(f"{CHECK}figures/", "label-figures", get=measure_labels),
+    route(f"{CHECK}sources/", "source-figures", get=measure_each_source),
     route(f"{CHECK}errors/", "label-errors", post=reveal_label_errors),
 ]

@@ -16,6 +16,7 @@ from api import (
     rules,
     runs,
     studies,
+    suggestions,
     tagging,
 )
 from api.operations import route
@@ -28,6 +29,7 @@ in_dataset = [
     *ontology.routes,
     *tagging.routes,
     *rules.routes,
+    *suggestions.routes,
     *labels.routes,
     *checks.routes,
     *runs.routes,

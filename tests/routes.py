@@ -13,7 +13,8 @@ ROLES = {
         revoke-rule ontology new-finding export-ontology finding label-sets build-label-set
         label-noise search label-set compare-label-sets positives suspects sort-images
         flagged-images heat-maps label-checks label-check next-report read-report settle-report
-        upload-answers close-label-check delete-label-check label-errors delete-label-set""",
+        upload-answers close-label-check delete-label-check label-errors delete-label-set describe-label-set
+        sources train-classifier""",
     "admin": """imports import people change-roles new-link jobs job cancel-job retry-job
         set-overlap import-ontology finding-fate download-labels runs run run-curves finding-curves
         studies new-study study edit-study question assign-reader unassign-reader open-study
@@ -21,18 +22,21 @@ ROLES = {
         study-roc study-forest study-table agreement agreement-forest agreement-table file-results
         file-forest file-table compare-runs score predictions undo-import rejected removals audit
         export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
-        comparison-chart export-sample replaced-references take-differences set-aside split-again delete-run""",
+        comparison-chart export-sample replaced-references take-differences set-aside split-again delete-run file-power mark-label-set
+        order-sources ask-language-model forget-faults""",
 }
 API_ROLES = {
     "reader": "assignments worklist case grade aid sign-off",
     "curator": """job exams exam view preview findings finding sentences queue refresh tags undo-tag
         rules rule approve-rule revoke-rule label-sets label-set heat-maps label-checks label-check
-        upload-label-check answers close-label-check label-figures label-errors finding-versions""",
+        upload-label-check answers close-label-check label-figures label-errors finding-versions
+        source-figures sources train-classifier""",
     "admin": """members member audit jobs cancel-job retry-job imports import preview-import
         start-import undo-import rejections patient fate tag-file labels datasheet runs run model
         comparison predictions studies study question hits readers reader open-study close-study
         results grades reference post-hoc disputes grade-files sample
-        set-aside take-in split-again lost-sentences removals lift-removal""",
+        set-aside take-in split-again lost-sentences removals lift-removal current-label-set
+        order-sources ask-language-model forget-faults""",
 }
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}

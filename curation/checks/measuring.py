@@ -1,7 +1,7 @@
 """Setting labels beside a closed check's reference."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,8 +57,8 @@ class Reference:
         doubtful = np.zeros_like(self.present)
         for row, report in enumerate(read):
             for key, answer in report.reference.items():
-                if (column := self.column_of.get(self.today(key))) is not None:
-                    (self.present if answer == PRESENT else doubtful)[row, column] = True
+                cells = self.present if answer == PRESENT else doubtful
+                cells[row, self.columns_of([key])] = True
         self.scored = self.present | ~doubtful
         self.strata = list(check.strata.all())
         counts = Counter(report.sampled.stratum_id for report in read)
@@ -71,6 +71,9 @@ class Reference:
 
     def today(self, key: str) -> str:
         return self._successors.get(key, key)
+
+    def columns_of(self, keys: Iterable[str]) -> list[int]:
+        return [self.column_of[key] for key in map(self.today, keys) if key in self.column_of]
 
     def in_own_columns(self, cells: Cells, keys: list[str]) -> Cells:
         own = np.zeros((len(cells), len(self.keys)), bool)

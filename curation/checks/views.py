@@ -21,6 +21,7 @@ from curation.checks.permissions import CHECK_LABELS, EXPORT_SAMPLES
 from curation.checks.quality import quality_by
 from curation.checks.reference_tables import Upload, check_from_table, upload_readings
 from curation.checks.references import progress_of
+from curation.checks.source_measuring import measure_sources
 from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 
@@ -67,6 +68,7 @@ def check_page(request: DatasetRequest, check_id: int) -> HttpResponse:
     }
     if check.closed_at is None:
         return render(request, "checks/open.html", context | {"form": AnswersForm()})
+    context["sources"] = measure_sources(check)
     context["label_sets"] = request.dataset.label_sets.all()[:50]
     if label_set := _chosen_label_set(request):
         context["label_set"] = label_set

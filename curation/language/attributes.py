@@ -228,9 +228,9 @@ class _Sentence:
         for cue, start, end in self.parse.cues:
             if cue is Cue.UNCHANGED and start in part:
                 changes.add("stable")
-            elif cue is Cue.STILL and self.words[start] in ("no", "not", "without"):
-                denied.update(range(start, end))
-            elif cue is Cue.HARMLESS:
+            elif (
+                cue is Cue.STILL and self.words[start] in ("no", "not", "without")
+            ) or cue is Cue.HARMLESS:
                 denied.update(range(start, end))
         for index, word in self._said(part):
             if word not in CHANGE_WORDS or index in self.in_terms or index in denied:

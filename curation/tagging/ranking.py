@@ -17,6 +17,7 @@ from curation.language.decisions import Kind
 from curation.models import REPORTS_IN, SentenceState, Source
 from curation.ontology.findings import Ontology
 from curation.sentence_states import save_remaining_states
+from curation.suggestions.stored import disagreement_lift
 from curation.suggestions.suggesting import BATCH_SIZE
 from curation.tagging import coverage
 from curation.tagging.verdict_arrays import VerdictArrays, verdict_arrays
@@ -52,6 +53,7 @@ def rank_queue(
     coverable = links.matrix[is_coverable]
 
     lift = coverage.rarity_lift(links.matrix, sparse.csr_array(suggested.astype(np.int32)))
+    lift *= disagreement_lift(claim.dataset, links.sentence_ids)
     _store_lift(claim.dataset, links.sentence_ids, lift)
     order = coverage.covering_order(coverable, arrays.of_kind(""), lift)
     reports = counter.reports.sum(axis=0)

@@ -29,3 +29,15 @@ def test_errors_lead_to_their_sentences_and_end_the_checks_independence(dataset,
     assert (quality_of(first).is_independent, quality_of(mended).is_independent) == (True, False)
     fresh = read_and_close(draw(dataset, curator, name="Fresh"), curator, found)
     assert quality_of(mended).check == fresh
+
+
+def test_the_figures_stand_in_the_datasheet_and_on_the_label_sets_page(dataset, admin):
+    ingest_reports(dataset, "Alpha.", "Beta.")
+    tag(dataset, admin, "Alpha.", "mass")
+    label_set = build_labels(dataset)
+    mass = {"mass": "present"}
+    read_and_close(draw(dataset, admin), admin, {"Alpha.": mass, "Beta.": mass})
+    for route in ("datasheet", "label-set"):
+        shown = client_of(admin).get(url(route, dataset, label_set.pk)).getvalue()
+        # Clopper and Pearson's interval for 1 of 2 is 0.0126 to 0.9874.
+        assert b"the labels have 50% (1% to 99%) of the findings" in shown
