@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jobs.models import Job, Queue
 from jobs.results import JobResult
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # A handler does the slow work and returns a `Publish`, which writes the result. That runs in
 # the short transaction that marks the job done, and only if the worker still holds its claim.
-Publish = Callable[[], JobResult | dict[str, Any]]
+Publish = Callable[[], JobResult]
 Handler = Callable[..., Publish]
 
 

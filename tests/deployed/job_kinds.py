@@ -111,6 +111,14 @@ def reranking(ward, deployment):
     yield job["result"]
 
 
+def reordering_sources(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    ward.lead("PUT", f"{dataset}/sources/order/", json={"order": ["classifier"]})
+    yield dataset
+    yield ward.lead("GET", f"{dataset}/sources/")["sources"]
+
+
 def importing_tags(ward, deployment):
     ward.tag_file = getattr(ward, "tag_file", None) or ward.lead("GET", "ward/tags/file/")
     dataset = _new_dataset(ward)
@@ -218,6 +226,7 @@ def drawing_a_label_check(ward, deployment):
 
 
 SCENARIOS = {
+    "reorder-sources": reordering_sources,
     "import": importing,
     "preview-import": previewing,
     "undo-import": undoing,

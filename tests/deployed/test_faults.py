@@ -215,7 +215,9 @@ def unbroken(deployment, ward):
 
 
 def test_every_kind_of_job_but_the_demos_has_a_scenario():
-    assert SCENARIOS.keys() == KINDS.keys() - {simulation.DRAFT, simulation.READ}
+    # These need a model. tests/database/curation/suggestions interrupts and resumes them.
+    with_a_model = {"train-classifier", "ask-language-model"}
+    assert SCENARIOS.keys() == KINDS.keys() - {simulation.DRAFT, simulation.READ} - with_a_model
 
 
 @pytest.mark.parametrize(("fault", "kind"), [*CASES, (kill_the_training_child, "train")])
