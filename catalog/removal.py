@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from accounts.audit import audit
 from accounts.models import Dataset, User
 from catalog import leftovers
+from catalog.upkeep import UPKEEP
 from common.refusal import Refusal
 from corpus import deleting, removed
 from corpus.deliveries import deliveries_of
@@ -90,7 +91,7 @@ def request_removal(patient: Patient, by: User) -> Job:
     if under_way := active.filter(kind=REMOVE, params__patient_id=patient.pk).first():
         return under_way
     _require_no_open_study(dataset, _exam_ids(patient))
-    if busy := active.exclude(kind__in=[REFRESH, REMOVE]).last():
+    if busy := active.exclude(kind__in=[*UPKEEP, REMOVE]).last():
         raise Refusal(
             f"Job {busy.pk} ({busy.title}) may be using this patient. Wait, or cancel it."
         )

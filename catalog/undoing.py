@@ -6,6 +6,7 @@ from accounts.audit import audit
 from accounts.models import User
 from catalog.dependants import blockers_of, used_by
 from catalog.importing import discard_files
+from catalog.upkeep import UPKEEP
 from common.refusal import Refusal
 from corpus.inventory import recount
 from corpus.models import Import
@@ -47,8 +48,8 @@ def request_undo(source: Import, by: User) -> Job:
     source = Import.objects.select_for_update(no_key=True).get(pk=source.pk)
     if cause := why_not_undone(source):
         raise Refusal(cause)
-    busy = source.dataset.jobs.filter(state__in=Job.ACTIVE, queue=Queue.CPU).exclude(kind=REFRESH)
-    if job := busy.first():
+    busy = source.dataset.jobs.filter(state__in=Job.ACTIVE, queue=Queue.CPU)
+    if job := busy.exclude(kind__in=UPKEEP).first():
         raise Refusal(f"Wait for job {job.pk}, which may be using these exams: {job.title}.")
     _give_up_label_set(source)
     source.undo_job = send(create_job(UNDO, source.dataset, by, import_id=source.pk))
