@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from api.jobs import JobSerializer
 from api.operations import Call, operations_under, route
-from curation.labels import label_exports, label_sets, naming
+from curation.labels import detailed_exports, label_exports, label_sets, naming
 from curation.labels.label_counts import totals_of
 from curation.labels.staleness import why_stale
 from curation.models import LabelSet
@@ -143,6 +143,18 @@ def export_labels(call: Call, label_set_id: int) -> HttpResponseBase:
     return label_exports.labels_download(_label_set(call, label_set_id), call.user)
 
 
+@operation("export_attributes", EXPORT_LABELS, returns="text/csv")
+def export_attributes(call: Call, label_set_id: int) -> HttpResponseBase:
+    """Side, size and change, with a row for each positive label."""
+    return detailed_exports.attributes_download(_label_set(call, label_set_id), call.user)
+
+
+@operation("export_chexpert", EXPORT_LABELS, returns="text/csv")
+def export_chexpert(call: Call, label_set_id: int) -> HttpResponseBase:
+    """CheXpert's 14 columns: 1 is present, -1 uncertain, 0 absent, and empty not mentioned."""
+    return detailed_exports.chexpert_download(_label_set(call, label_set_id), call.user)
+
+
 @operation("export_datasheet", EXPORT_LABELS, returns="text/markdown")
 def export_datasheet(call: Call, label_set_id: int) -> HttpResponseBase:
     return label_exports.datasheet_download(_label_set(call, label_set_id), call.user)
@@ -165,5 +177,7 @@ routes = [
         "label-sets/<int:label_set_id>/current/", "current-label-set", put=mark_label_set_current
     ),
     route("label-sets/<int:label_set_id>/labels.csv", "labels", get=export_labels),
+    route("label-sets/<int:label_set_id>/attributes.csv", "attributes", get=export_attributes),
+    route("label-sets/<int:label_set_id>/chexpert.csv", "chexpert", get=export_chexpert),
     route("label-sets/<int:label_set_id>/datasheet.md", "datasheet", get=export_datasheet),
 ]

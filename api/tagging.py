@@ -1,3 +1,4 @@
+import dataclasses
 import uuid
 from typing import Any
 
@@ -14,6 +15,7 @@ from curation.ontology.findings import Ontology
 from curation.permissions import EXPORT_TAGS, IMPORT_TAGS, TAG_SENTENCES
 from curation.refresh_requests import refresh_if_due, refresh_if_outdated, request_refresh
 from curation.tagging import tag_files, tag_import, tags
+from curation.tagging.attributes import CHOICES, attributes_by_sentence, attributes_in
 from curation.tagging.queue import ORDERS, Selection, lease_next
 from curation.tagging.sentence_search import STATES, find_sentences
 from curation.visibility import ShownSentence, Visible
@@ -37,6 +39,11 @@ class DecisionSerializer(serializers.Serializer):
     )
 
 
+def attributes_field(**options: Any) -> serializers.DictField:
+    values = serializers.DictField(child=serializers.CharField(allow_blank=True))
+    return serializers.DictField(child=values, **options)
+
+
 class OfferedSentenceSerializer(serializers.Serializer):
     """Without its verdict, so that a second tagger is blind to the first."""
 
@@ -46,6 +53,9 @@ class OfferedSentenceSerializer(serializers.Serializer):
     suggestion = serializers.SerializerMethodField()
     suggested_by = serializers.CharField(allow_blank=True, help_text="The suggestion's source.")
     sources_disagree = serializers.BooleanField()
+    attributes = attributes_field(
+        help_text="Side, size and change by finding's key: the verdict's, or else the suggestion's."
+    )
 
     @extend_schema_field(DecisionSerializer(allow_null=True))
     def get_suggestion(self, sentence: ShownSentence) -> Any:
@@ -74,6 +84,9 @@ class SentenceQuery(PageQuery):
     search = serializers.CharField(default="", max_length=200)
     state = serializers.ChoiceField(list(STATES), default="")
     finding = serializers.CharField(default="", max_length=100, help_text="A key.")
+    side = serializers.ChoiceField(CHOICES["side"], default="")
+    size = serializers.ChoiceField(CHOICES["size"], default="")
+    change = serializers.ChoiceField(CHOICES["change"], default="")
 
 
 class LeaseSerializer(serializers.Serializer):
@@ -98,6 +111,7 @@ class TagSerializer(serializers.ModelSerializer):
             "user",
             "kind",
             "findings",
+            "attributes",
             "is_adjudication",
             "key",
             "undoes",
@@ -118,6 +132,11 @@ class KeySerializer(serializers.Serializer):
 
 class NewTagSerializer(DecisionSerializer, KeySerializer):
     sentences = serializers.ListField(child=Id(), min_length=1, max_length=200)
+    attributes = attributes_field(
+        default=dict,
+        help_text="By finding's key, the `side`, `size` or `change` that you correct in each of "
+        "the sentences. An empty value clears one.",
+    )
     adjudicates = serializers.BooleanField(default=False, help_text="Settles others' tags.")
     last_tag = Id(
         required=False,
@@ -143,17 +162,29 @@ class TagFileSerializer(serializers.Serializer):
 def list_sentences(call: Call) -> Any:
     visible = Visible(call.user, call.dataset)
     query = call.query
-    found = find_sentences(visible, query["search"].split()[:20], query["state"], query["finding"])
-    return visible.show(found.filter(pk__gt=query["after"]).order_by("pk")[: query["limit"] + 1])
+    found = find_sentences(
+        visible,
+        query["search"].split()[:20],
+        query["state"],
+        query["finding"],
+        {name: query[name] for name in CHOICES},
+    )
+    shown = visible.show(found.filter(pk__gt=query["after"]).order_by("pk")[: query["limit"] + 1])
+    attributes = attributes_by_sentence(call.dataset, Ontology(call.dataset), shown)
+    return [dataclasses.replace(each, attributes=attributes[each.pk]) for each in shown]
 
 
 @operation("lease_sentences", TAG_SENTENCES, body=LeaseSerializer, returns=OfferSerializer)
 def lease_sentences(call: Call) -> Any:
     """The next to tag. They are kept from other taggers for 15 minutes."""
     count = call.body.pop("count")
-    refresh_if_outdated(call.dataset, Ontology(call.dataset).lexicon_version)
+    ontology = Ontology(call.dataset)
+    refresh_if_outdated(call.dataset, ontology.lexicon_version)
     families = lease_next(Visible(call.user, call.dataset), Selection(**call.body), [], count)
-    return {"results": [sentence for family in families for sentence in family]}
+    offered = [sentence for family in families for sentence in family]
+    for sentence in offered:
+        sentence.attributes = attributes_in(sentence.suggestion, sentence.attributes, {}, ontology)
+    return {"results": offered}
 
 
 @operation("refresh_queue", TAG_SENTENCES, returns=JobSerializer, status=202)
@@ -181,6 +212,7 @@ def save_tag(call: Call) -> Any:
         body["sentences"],
         decision,
         key,
+        attributes=dict.fromkeys(body["sentences"], body["attributes"]),
         adjudicates=body["adjudicates"],
         last_tag_seen=body.get("last_tag"),
     )

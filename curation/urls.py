@@ -44,6 +44,14 @@ in_dataset = [
     path("labels/<int:label_set_id>/current/", label_views.mark_current, name="mark-label-set"),
     path("labels/<int:label_set_id>/delete/", label_views.delete, name="delete-label-set"),
     path("labels/<int:label_set_id>/labels.csv", label_views.labels_csv, name="download-labels"),
+    path(
+        "labels/<int:label_set_id>/attributes.csv",
+        label_views.attributes_csv,
+        name="download-attributes",
+    ),
+    path(
+        "labels/<int:label_set_id>/chexpert.csv", label_views.chexpert_csv, name="download-chexpert"
+    ),
     path("labels/<int:label_set_id>/datasheet.md", label_views.label_datasheet, name="datasheet"),
     path("labels/<int:label_set_id>/compare/", label_views.compare, name="compare-label-sets"),
     path("labels/<int:label_set_id>/findings/<key>/", label_views.positives, name="positives"),

@@ -1,6 +1,7 @@
 """A label set as CSV, and its datasheet."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from django.http import StreamingHttpResponse
@@ -18,6 +19,19 @@ from curation.models import LabelSet
 
 ROWS_AT_ONCE = 10_000
 CELLS = np.array([b",0", b",1", b",_"])  # MASKED is -1, the last; its _ is dropped
+
+
+class ExamNames(NamedTuple):
+    exam: str
+    patient: str
+
+
+def exam_names(label_set: LabelSet, ascending_ids: list[int]) -> dict[int, ExamNames]:
+    exams = Exam.objects.filter(
+        dataset=label_set.dataset_id, pk__range=(ascending_ids[0], ascending_ids[-1])
+    )
+    listed = exams.values_list("pk", "source_id", "patient__pseudonym")
+    return {pk: ExamNames(exam, patient) for pk, exam, patient in listed}
 
 
 def labels_download(label_set: LabelSet, by: User) -> StreamingHttpResponse:
@@ -40,9 +54,10 @@ def labels_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[
     for start in range(0, len(chosen), ROWS_AT_ONCE):
         rows = chosen[start : start + ROWS_AT_ONCE]
         ids = files.exam_ids[rows].tolist()
-        exams = Exam.objects.filter(dataset=label_set.dataset_id, pk__range=(ids[0], ids[-1]))
-        listed = exams.values_list("pk", "source_id", "patient__pseudonym")
-        named = {pk: f"{csv_cell(exam)},{patient}" for pk, exam, patient in listed}
+        named = {
+            pk: f"{csv_cell(exam)},{patient}"
+            for pk, (exam, patient) in exam_names(label_set, ids).items()
+        }
         labels = CELLS[files.labels[rows]].view(f"S{2 * len(names)}")[:, 0].tolist()
         yield "".join(
             f"{named[pk]},{SPLITS[split]}{cells.replace(b'_', b'').decode()}\r\n"

@@ -17,6 +17,8 @@ from common.refusal import Refusal
 from corpus.inventory import adults_with_pa, inventory_of
 from corpus.links import SPLITS, Links, load_links, places_in
 from curation.figures import report_stamps
+from curation.labels.attribute_bits import sentence_codes
+from curation.labels.exam_details import save_codes
 from curation.labels.label_counts import (
     count_labels,
     counts_by_split,
@@ -107,6 +109,7 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
         [finding.key for finding in ontology.live],
     )
     write_label_set(label_set, links, verdicts, apply_policy(links.matrix, verdicts, label_set))
+    save_codes(label_set.folder, sentence_codes(dataset, ontology, links.sentence_ids, verdicts))
 
     def publish() -> LabelSetBuilt:
         label_set.save()

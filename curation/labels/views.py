@@ -15,7 +15,14 @@ from common.refusal import Refusal
 from common.stale_forms import StaleForm
 from corpus.embargoes import withheld_splits
 from curation.forms import show_again
-from curation.labels import label_exports, label_sets, naming, provenance
+from curation.labels import (
+    detailed_exports,
+    exam_details,
+    label_exports,
+    label_sets,
+    naming,
+    provenance,
+)
 from curation.labels.forms import DescriptionForm, LabelSetForm
 from curation.labels.label_counts import RESTING_ON, counts_by_split, totals_of
 from curation.labels.label_policy import INCLUDED, outcome_names
@@ -171,6 +178,7 @@ def _draw_label_set(
         "form": form,
         "is_current": label_set == naming.current_label_set(request.dataset),
         "marked_id": naming.marked_id(request.dataset),
+        "has_details": exam_details.has_details(label_set),
         "totals": totals,
         "normal": Proportion(totals.normal, totals.exams),
         "withheld": visible.withheld,
@@ -239,6 +247,16 @@ def compare(request: DatasetRequest, label_set_id: int) -> HttpResponse:
 @requires(EXPORT_LABELS)
 def labels_csv(request: DatasetRequest, label_set_id: int) -> HttpResponseBase:
     return label_exports.labels_download(_label_set(request, label_set_id), request.user)
+
+
+@requires(EXPORT_LABELS)
+def attributes_csv(request: DatasetRequest, label_set_id: int) -> HttpResponseBase:
+    return detailed_exports.attributes_download(_label_set(request, label_set_id), request.user)
+
+
+@requires(EXPORT_LABELS)
+def chexpert_csv(request: DatasetRequest, label_set_id: int) -> HttpResponseBase:
+    return detailed_exports.chexpert_download(_label_set(request, label_set_id), request.user)
 
 
 @requires(EXPORT_LABELS)

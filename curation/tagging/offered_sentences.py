@@ -10,6 +10,7 @@ from curation.models import Tag
 from curation.ontology.findings import Ontology
 from curation.suggestions.highlighting import Pieces, differences, marked
 from curation.suggestions.source_rows import SourceRow, proposer_of, source_rows
+from curation.tagging.attributes import Attributes, shown_attributes, tagged_attributes
 from curation.tagging.queue import Selection
 from curation.tagging.verdicts import current_tags
 from curation.visibility import ShownSentence, Visible
@@ -36,6 +37,7 @@ class Offer(BaseModel):
     proposal: Proposal | None
     proposer: str
     sources: list[SourceRow]  # only where they disagree
+    attributes: Attributes
     family: list[Relative]
     contexts: list[Pieces]
     # These two are only for someone who settles the sentence. Others tag it blind.
@@ -55,6 +57,10 @@ def describe_offers(
     offers = []
     for lead, *others in families:
         proposed, proposer = _proposal(lead, selection)
+        corrected: Attributes = {}
+        if selection.shows_tags:
+            tagged = tagged_attributes(visible.dataset, ontology, Q(sentence=lead.pk))
+            corrected = tagged.get(lead.pk, {})
         offer = Offer(
             id=lead.pk,
             reports=lead.reports,
@@ -62,6 +68,7 @@ def describe_offers(
             proposal=Proposal(**ontology.resolve(proposed)._asdict()) if proposed else None,
             proposer=proposer,
             sources=source_rows(lead, ontology) if lead.sources_disagree else [],
+            attributes=shown_attributes(lead.attributes, corrected, ontology),
             family=[
                 Relative(id=each.pk, reports=each.reports, pieces=differences(each.text, lead.text))
                 for each in others

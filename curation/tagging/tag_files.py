@@ -57,6 +57,8 @@ def export_tags(dataset: Dataset) -> Iterator[str]:
         for line in lines:
             line["user"] = person_at[line["user"]]
             line["checks_rule"] = rule_at.get(line["checks_rule"])
+            if not line["attributes"]:
+                del line["attributes"]
         yield "".join(f"{encode(line)}\n" for line in lines)
 
 

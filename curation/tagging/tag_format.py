@@ -63,6 +63,7 @@ class TagLine(BaseModel):
     checks_rule: int | None = Field(ge=0)
     seconds: float | None = Field(allow_inf_nan=False)
     created_at: AwareDatetime
+    attributes: dict[str, dict[str, str]] = {}
 
 
 def read_tag_file(path: Path) -> tuple[Head, list[TagLine]]:

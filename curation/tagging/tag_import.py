@@ -21,6 +21,7 @@ from curation.ontology import importing
 from curation.ontology.findings import Ontology
 from curation.refresh_requests import REFRESH, request_refresh
 from curation.sentence_states import lock_tagging
+from curation.tagging.attributes import check_attributes
 from curation.tagging.rule_import import RuleDifference, add_rules, take_rule_differences
 from curation.tagging.tag_format import Person, RuleLine, TagLine, read_tag_file
 from jobs.claims import Claim
@@ -133,6 +134,9 @@ def _use_own_keys(
     for line in lines:
         if not line.findings.keys() <= findings.keys():
             raise Refusal(f"{file_name} uses a finding that its ontology lacks.")
+        if isinstance(line, TagLine):
+            check_attributes(line.attributes, Decision(line.kind, line.findings))
+            line.attributes = {findings[key].key: given for key, given in line.attributes.items()}
         line.findings = {findings[key].key: said for key, said in line.findings.items()}
         is_withdrawal = isinstance(line, TagLine) and not line.kind and not line.findings
         if not is_withdrawal:
@@ -199,6 +203,7 @@ def _said_again(stored: list[Tag], new: list[Tag]) -> list[Tag]:
             user_id=tag.user_id,
             kind=tag.kind,
             findings=tag.findings,
+            attributes=tag.attributes,
             is_adjudication=tag.is_adjudication,
             key=uuid.uuid4(),
             undoes=tag.undoes,

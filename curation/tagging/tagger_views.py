@@ -17,6 +17,7 @@ from curation.permissions import TAG_SENTENCES
 from curation.refresh_requests import active_refresh, refresh_if_due, refresh_if_outdated
 from curation.rules.evidence import worth_reviewing
 from curation.tagging import tags
+from curation.tagging.attributes import CHOICES, Attributes
 from curation.tagging.offered_sentences import describe_offers
 from curation.tagging.queue import ORDERS, Selection, lease_next
 from curation.visibility import Visible
@@ -36,6 +37,8 @@ class Action(BaseModel):
     sentences: Sentences = []
     kind: str = ""
     findings: dict[str, str] = {}
+    attributes: Attributes = {}
+    attributes_for: int | None = None  # the first of the sentences, unless given
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     selection: Selection = Selection()
     undoes: uuid.UUID | None = None
@@ -64,6 +67,7 @@ def tagger(request: DatasetRequest) -> HttpResponse:
         "proposed_rules": len(worth_reviewing(visible)),
         "setup": {
             "selection": selection.model_dump(),
+            "attributes": CHOICES,
             "findings": [{name: getattr(each, name) for name in described} for each in findings],
         },
     }
@@ -102,12 +106,16 @@ def decide(request: DatasetRequest) -> HttpResponse:
         checked = None
         if selection.rule:
             checked = Visible(user, dataset).rules().filter(pk=selection.rule).first()
+        attributes = {}
+        if action.attributes:
+            attributes[action.attributes_for or action.sentences[0]] = action.attributes
         tags.save_tags(
             dataset,
             user,
             action.sentences,
             Decision(action.kind, action.findings),
             action.key,
+            attributes=attributes,
             seconds=action.seconds,
             adjudicates=selection.shows_tags,
             last_tag_seen=action.last_tag,

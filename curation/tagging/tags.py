@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.models import Dataset, User
 from common.refusal import Refusal
@@ -12,6 +13,7 @@ from curation.models import Rule, SentenceState, Skip, Source, Tag
 from curation.ontology.findings import Ontology
 from curation.rules.deciding import same_labels
 from curation.tag_history import without_undone
+from curation.tagging.attributes import Attributes, check_attributes, tagged_attributes
 from curation.tagging.verdict_copies import copy_verdicts
 from curation.visibility import Visible
 
@@ -27,6 +29,7 @@ def save_tags(
     decision: Decision,
     key: uuid.UUID,
     *,
+    attributes: dict[int, Attributes] | None = None,
     seconds: float | None = None,
     adjudicates: bool = False,
     last_tag_seen: int | None = None,
@@ -35,18 +38,25 @@ def save_tags(
 ) -> None:
     """One decision on a sentence or a family.
 
+    `attributes` holds, by sentence, only the sides, sizes and changes that the user corrected.
     `adjudicates` is for someone who has seen the others' tags: theirs then settles the sentence.
     That is refused if a colleague has tagged since `last_tag_seen`, or has settled what the user
     took `as_dispute`.
     """
     ontology = Ontology(dataset)
     ontology.check(decision)
+    attributes = attributes or {}
+    for sentence, given in attributes.items():
+        if sentence not in sentences:
+            raise Refusal("A side, size or change was given for a sentence that is not tagged.")
+        check_attributes(given, decision)
     visible = Visible(user, dataset)
     states = _locked(visible, sentences)
     if earlier := list(dataset.tags.filter(key=key)):
-        _require_same_tag(earlier, user, sentences, decision)
+        _require_same_tag(earlier, user, sentences, decision, attributes)
         return
     contested = set()
+    corrected_before: dict[int, Attributes] = {}
     if adjudicates:
         others = Tag.objects.filter(sentence__in=sentences).exclude(user=user)
         is_overtaken = last_tag_seen is not None and others.filter(pk__gt=last_tag_seen).exists()
@@ -57,6 +67,8 @@ def save_tags(
                 "Look it up under Sentences, and retag it there if you disagree."
             )
         contested = set(others.values_list("sentence", flat=True))
+        # The user was shown these, and has left them as they were.
+        corrected_before = tagged_attributes(dataset, ontology, Q(sentence__in=sentences))
     if seconds is not None:
         seconds = min(seconds, LONGEST_DECISION_SECONDS) / len(states)
     tags = []
@@ -71,6 +83,9 @@ def save_tags(
             key=key,
             kind=decision.kind,
             findings=decision.findings,
+            attributes=_updated(
+                corrected_before.get(state.pk, {}), attributes.get(state.pk, {}), decision
+            ),
             is_adjudication=state.pk in contested,
             accepted_suggestion=accepted,
             checks_rule=checks_rule,
@@ -82,13 +97,27 @@ def save_tags(
     copy_verdicts(dataset, ontology, states)
 
 
+def _updated(before: Attributes, given: Attributes, decision: Decision) -> Attributes:
+    updated = {key: before.get(key, {}) | given.get(key, {}) for key in decision.findings}
+    return {key: values for key, values in updated.items() if values}
+
+
 def _require_same_tag(
-    earlier: list[Tag], user: User, sentences: Collection[int], decision: Decision
+    earlier: list[Tag],
+    user: User,
+    sentences: Collection[int],
+    decision: Decision,
+    attributes: dict[int, Attributes],
 ) -> None:
     if {tag.sentence_id for tag in earlier} != set(sentences):
         raise Refusal(KEY_REUSED)
     for tag in earlier:
         if tag.user_id != user.pk or tag.decision != decision or tag.undoes:
+            raise Refusal(KEY_REUSED)
+        if (
+            _updated(tag.attributes, attributes.get(tag.sentence_id, {}), decision)
+            != tag.attributes
+        ):
             raise Refusal(KEY_REUSED)
 
 
@@ -114,12 +143,13 @@ def undo_tags(dataset: Dataset, user: User, undoes: uuid.UUID, key: uuid.UUID) -
             undoes=undoes,
             kind=before.kind,
             findings=before.findings,
+            attributes=before.attributes,
             is_adjudication=tag.is_adjudication,
         )
     copy_verdicts(dataset, Ontology(dataset), states)
 
 
-def _said_before(tag: Tag) -> Decision:
+def _said_before(tag: Tag) -> Tag:
     """What the undo says again. Being the newest row, it must not overrule anything later."""
     rivals = Tag.objects.filter(sentence=tag.sentence_id, is_adjudication=tag.is_adjudication)
     if not tag.is_adjudication:
@@ -129,8 +159,8 @@ def _said_before(tag: Tag) -> Decision:
         raise Refusal("This sentence has been decided again since, so the tag was not undone.")
     before = standing.filter(pk__lt=tag.pk).last()
     if before is None or before.user_id != tag.user_id:
-        return Decision("", {})
-    return before.decision
+        return Tag()
+    return before
 
 
 @transaction.atomic

@@ -3,14 +3,14 @@
 import itertools
 import operator
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Aggregate, Q, TextField
+from django.db.models import Aggregate, Q, QuerySet, TextField
 
 from accounts.models import Dataset
 from curation.language.decisions import Decision
-from curation.models import Rule, Source
+from curation.models import Rule, SentenceState, Source
 from curation.ontology.findings import Ontology
 from curation.rules.deciding import rules_decide, same_labels, sentences_by_matches
 
@@ -58,16 +58,21 @@ def find_verdicts(
 
 
 def _sentences_by_suggestion(dataset: Dataset, chosen: Q) -> Iterator[tuple[Decision, list[int]]]:
-    """A million sentences have a few thousand suggestions, so the database groups them."""
+    suggested = dataset.sentence_states.filter(chosen).exclude(suggested_kind="")
+    for (kind, findings), alike in grouped_ids(suggested, "suggested_kind", "suggested_findings"):
+        yield Decision(kind, findings), alike
+
+
+def grouped_ids(
+    states: QuerySet[SentenceState], *fields: str
+) -> Iterator[tuple[list[Any], list[int]]]:
+    """A million sentences have a few thousand distinct values, so the database groups them."""
     joined = "string_agg(%(expressions)s::text, ' ')"
     if connection.vendor == "sqlite":
         joined = "group_concat(%(expressions)s, ' ')"
     ids = Aggregate("pk", template=joined, output_field=TextField())
-    suggested = dataset.sentence_states.filter(chosen).exclude(suggested_kind="")
-    for kind, findings, own in suggested.values_list(
-        "suggested_kind", "suggested_findings"
-    ).annotate(ids=ids):
-        yield Decision(kind, findings), list(map(int, own.split()))
+    for *values, own in states.values_list(*fields).annotate(ids=ids):
+        yield values, list(map(int, own.split()))
 
 
 def current_tags(

@@ -7,6 +7,7 @@ from accounts.datasets import dataset_named
 from common.commands import ResultCommand
 from common.refusal import Refusal
 from curation.labels.datasheets import datasheet
+from curation.labels.detailed_exports import attributes_csv, chexpert_csv
 from curation.labels.forms import DescriptionForm
 from curation.labels.label_exports import labels_csv
 from curation.labels.label_sets import OPTIONS, label_job
@@ -38,6 +39,12 @@ class Command(ResultCommand):
             "--current", action="store_true", help="mark it as the set that exams and runs use"
         )
         parser.add_argument("--csv", type=Path, metavar="FILE", help="write the labels here too")
+        parser.add_argument(
+            "--attributes", type=Path, metavar="FILE", help="write each side, size and change here"
+        )
+        parser.add_argument(
+            "--chexpert", type=Path, metavar="FILE", help="write CheXpert's 14 columns here"
+        )
         parser.add_argument("--datasheet", type=Path, metavar="FILE", help="describe the set here")
 
     def run(self, **options: Any) -> dict[str, Any]:
@@ -51,9 +58,11 @@ class Command(ResultCommand):
             mark_current(label_set, None)
         if options["datasheet"]:
             options["datasheet"].write_text(datasheet(label_set), encoding="utf-8")
-        if options["csv"]:
-            with options["csv"].open("w", encoding="utf-8", newline="") as file:
-                file.writelines(labels_csv(label_set))
+        tables = {"csv": labels_csv, "attributes": attributes_csv, "chexpert": chexpert_csv}
+        for option, write in tables.items():
+            if options[option]:
+                with options[option].open("w", encoding="utf-8", newline="") as file:
+                    file.writelines(write(label_set))
         return result
 
     def describe(self, result: dict[str, Any]) -> str:
