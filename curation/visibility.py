@@ -43,6 +43,7 @@ class ShownSentence:
     unexplained: list[list[int]]
     decision: Decision | None
     source: str
+    attributes: dict[str, dict[str, str]]
 
 
 class Visible:
@@ -139,6 +140,7 @@ class Visible:
                     unexplained=state.unexplained,
                     decision=state.decision,
                     source=state.source,
+                    attributes=state.attributes,
                 )
             )
         return shown

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from accounts.models import Dataset
 from corpus.links import Ids, places_in
+from curation.language.attributes import WHOLE_SENTENCE, joined
 from curation.ontology.findings import Ontology
 from curation.tagging.attributes import (
-    WHOLE_SENTENCE,
     attributes_for,
     is_negated,
     sentences_by_attributes,
@@ -15,7 +15,7 @@ from curation.tagging.attributes import (
 from curation.tagging.verdict_arrays import VerdictArrays
 
 Codes = NDArray[np.uint16]
-# Label sets store these values. Where an exam has several of one name, the first counts.
+# Label sets store these values.
 BITS = {
     "side": {"both": 3, "left": 1, "right": 2},
     "size": {"large": 4, "moderate": 8, "small": 16},
@@ -30,10 +30,14 @@ def encode(values: dict[str, str]) -> int:
 
 def decode(code: int) -> dict[str, str]:
     """An attribute that is not known is empty."""
-    values = {}
-    for name, choices in BITS.items():
-        values[name] = next((value for value, bits in choices.items() if code & bits == bits), "")
-    return values
+    said = [
+        {name: value}
+        for name, choices in BITS.items()
+        for value, bits in choices.items()
+        if code & bits == bits
+    ]
+    values = joined(said)
+    return {name: values.get(name, "") for name in BITS}
 
 
 def sentence_codes(

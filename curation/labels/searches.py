@@ -15,11 +15,12 @@ from corpus.links import SPLITS, load_links, places_in
 from corpus.models import Occurrence
 from corpus.report_text.sentences import LABELLED_SECTIONS
 from curation.labels.label_files import LabelFiles
+from curation.language.hedges import CERTAINTY
 from curation.language.matching import parse_sentence
 from curation.language.patterns import PatternFinder, check_pattern
-from curation.language.suggester import CERTAINTY
 from curation.language.words import character_spans
 from curation.models import Finding, Hit, LabelSet, TextSearch
+from curation.ontology.findings import terms_of
 from curation.sentence_states import lock_tagging, still_stored
 from curation.suggestions.suggesting import texts_of
 from curation.visibility import Visible
@@ -68,7 +69,7 @@ def request_search(dataset: Dataset, by: User, finding: Finding, pattern: str) -
 
 
 def _cleaned(pattern: str, finding: Finding) -> str:
-    pattern = pattern.replace("\r\n", "\n").strip() or finding.terms or finding.name
+    pattern = pattern.replace("\r\n", "\n").strip() or terms_of(finding) or finding.name
     check_pattern(pattern)
     return pattern
 

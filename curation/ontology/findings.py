@@ -10,6 +10,7 @@ from accounts.models import Dataset, User
 from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 from curation.language.decisions import PRESENT, UNCERTAIN, Decision, Kind, note_finding
+from curation.language.own_terms import terms_from
 from curation.language.suggester import SUGGESTER_VERSION
 from curation.language.terms import parse_terms
 from curation.models import Finding, FindingVersion
@@ -77,12 +78,19 @@ class Ontology:
 
     @property
     def lexicon(self) -> dict[str, str]:
-        return {finding.key: finding.terms for finding in self.findings}
+        return {finding.key: terms_of(finding) for finding in self.findings}
 
     @property
     def lexicon_version(self) -> str:
         terms = sorted(item for item in self.lexicon.items() if item[1])
         return hashlib.blake2b(repr((SUGGESTER_VERSION, terms)).encode(), digest_size=8).hexdigest()
+
+
+def terms_of(finding: Finding) -> str:
+    """One that has none of its own is suggested from what its name and definition say."""
+    if finding.terms or finding.is_retired:
+        return finding.terms
+    return terms_from(finding.name, finding.abbreviations, finding.definition)
 
 
 def in_words(decision: Decision, names: dict[str, str]) -> str:

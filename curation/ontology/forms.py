@@ -16,7 +16,7 @@ class FindingForm(forms.ModelForm):
         help_texts = {
             "group": "The anatomy under which taggers find it.",
             "abbreviations": "What taggers may type for it, separated by commas.",
-            "terms": "What makes Readroom suggest it.",
+            "terms": "What makes Readroom suggest it. If empty, its name and definition serve.",
         }
 
     def clean_terms(self) -> str:

@@ -14,7 +14,11 @@ from curation.ontology.importing import Entry, import_entries
 FORMAT = 1
 TOO_NEW = (("format",), "less_than_equal")  # as pydantic reports it
 MAX_BYTES = 2 * 2**20
-SHIPPED = {"textray": "TextRay's 40 findings", "chestx-ray14": "ChestX-ray14's 14 findings"}
+SHIPPED = {
+    "textray": "TextRay's 40 findings",
+    "chestx-ray14": "ChestX-ray14's 14 findings",
+    "modern": "A modern list of 37 findings",
+}
 
 
 class OntologyFile(BaseModel):

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from accounts.models import Dataset
 from common.bulk import Among
 from common.refusal import Refusal
+from curation.language.attributes import CHANGES, SIDES, SIZES, WHOLE_SENTENCE
 from curation.language.decisions import Decision
 from curation.models import SentenceState
 from curation.ontology.findings import Ontology
@@ -16,12 +17,7 @@ from curation.tagging.verdicts import current_tags, grouped_ids
 from curation.visibility import ShownSentence
 
 Attributes = dict[str, dict[str, str]]  # by finding's key, then by the names in `CHOICES`
-CHOICES = {
-    "side": ("left", "right", "both"),
-    "size": ("small", "moderate", "large"),
-    "change": ("new", "worse", "stable", "better"),
-}
-WHOLE_SENTENCE = ""  # in place of a key, for a finding that the lexicon did not see
+CHOICES: dict[str, tuple[str, ...]] = {"side": SIDES, "size": SIZES, "change": CHANGES}
 
 
 def check_attributes(attributes: Attributes, decision: Decision) -> None:

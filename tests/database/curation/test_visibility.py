@@ -13,7 +13,7 @@ from tests.database.curation.helpers import in_splits, refresh, served
 
 ROOT = Path(__file__).parents[3]
 STORED_FOR_EVERY_SPLIT = re.compile(
-    r"\.sentence_states\b|dataset\.(tags|rules|sentences)\b|search\.hits\b|tagging\w*(\(.*\))?\.coverage\b"
+    r"dataset\.(sentence_states|tags|rules|sentences)\b|search\.hits\b|tagging\w*(\(.*\))?\.coverage\b"
     r"|rule\.impact|label_set\.counts|(SentenceState|Tag|Hit)\.objects"
 )
 

@@ -47,3 +47,10 @@ def test_retiring_a_finding_names_those_merged_into_it_and_asks(dataset, admin):
     assert not dataset.findings.get(key="mass").is_retired
     client.post(address, {**form_on(asked, "confirmed"), "fate": "retire"})
     assert dataset.findings.get(key="mass").is_retired
+
+
+def test_a_new_finding_without_terms_is_suggested_from_its_name(dataset, curator):
+    ingest_reports(dataset, "Azygos lobe.", "No azygos lobe.")
+    client_of(curator).post(url("new-finding", dataset), {"name": "azygos lobe"})
+    labels = labels_of(build_labels(dataset, trust="suggestions"))
+    assert labels == {"e0": {"azygos lobe": 1}, "e1": {}}
