@@ -175,7 +175,7 @@ class SentenceState(models.Model):
     read_with = models.CharField(max_length=16)  # the lexicon's version
     suggested_kind = models.CharField(max_length=10, blank=True)
     suggested_findings = models.JSONField(default=dict)
-    is_learned = models.BooleanField(default=False)  # suggested by the classifier
+    is_learned = models.BooleanField(default=False)  # the leading source is not the lexicon
     suggested_by = models.CharField(max_length=20, blank=True)  # the source whose suggestion leads
     other_suggestions = models.JSONField(default=list)  # of the sources that do not lead
     sources_disagree = models.BooleanField(default=False)
@@ -197,7 +197,11 @@ class SentenceState(models.Model):
         db_table = "curation_standing"  # its name since 0.1.0
         indexes = (
             models.Index(fields=["dataset", "rank"], condition=WANTED, name="queue_by_rank"),
-            models.Index(fields=["dataset", "sureness"], condition=WANTED, name="queue_by_doubt"),
+            models.Index(
+                fields=["dataset", "-sources_disagree", "sureness"],
+                condition=WANTED,
+                name="queue_by_doubt",
+            ),
             models.Index(fields=["dataset", "family", "rank"], condition=WANTED, name="families"),
             models.Index(fields=["dataset", "-reports", "sentence"], name="queue_by_frequency"),
             models.Index(fields=["dataset", "source"], condition=~Q(source=""), name="by_source"),

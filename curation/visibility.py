@@ -43,7 +43,6 @@ class ShownSentence:
     unexplained: list[list[int]]
     decision: Decision | None
     source: str
-    attributes: dict[str, dict[str, str]]
 
 
 class Visible:
@@ -140,7 +139,6 @@ class Visible:
                     unexplained=state.unexplained,
                     decision=state.decision,
                     source=state.source,
-                    attributes=state.attributes,
                 )
             )
         return shown

@@ -247,5 +247,17 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(name_sources, migrations.RunPython.noop),
+        migrations.RemoveIndex(
+            model_name="sentencestate",
+            name="queue_by_doubt",
+        ),
+        migrations.AddIndex(
+            model_name="sentencestate",
+            index=models.Index(
+                condition=models.Q(("wants_tag", True)),
+                fields=["dataset", "-sources_disagree", "sureness"],
+                name="queue_by_doubt",
+            ),
+        ),
         migrations.RunPython(count_by_split, migrations.RunPython.noop),
     ]
