@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from curation.language.cues import Cue
 from curation.language.hedges import CERTAINTY
-from curation.language.matching import Mention, Parse
+from curation.language.matching import Mention
 from curation.language.suggester import Reading
-from curation.language.words import word_set
+from curation.language.words import TOKEN, word_set
 
 SIDES = ("left", "right", "both")
 SIZES = ("small", "moderate", "large")
@@ -43,6 +43,8 @@ MODERATE_MILLIMETRES = (10, 30)
 LINKS = word_set(", ; and with but")
 # "Left" names no side of the chest before these.
 NOT_A_SIDE = word_set("ventricle ventricular atrium atrial decubitus")
+# In the plural, these are on both sides.
+PAIRS = frozenset({"lungs", "bases", "apices", "angles", "hila", "hemidiaphragms"})
 # "More on the right" means that the left has some too.
 COMPARING = word_set("more greater larger worse bigger")
 # These pick out one side of something that may be on both.
@@ -65,7 +67,7 @@ def attributes_of(reading: Reading) -> dict[str, dict[str, str]]:
     found = {key: {"mention": "negated"} for key in sorted(reading.denied)}
     if not reading.in_english:
         return found
-    sentence = _Sentence(reading.parse, reading.mentions)
+    sentence = _Sentence(reading)
     for key in dict.fromkeys(mention.key for mention in reading.mentions):
         found[key] = joined([sentence.of(m) for m in reading.mentions if m.key == key])
     if len({mention.key for mention in reading.mentions}) <= 1:
@@ -97,10 +99,11 @@ def _only(values: set[str]) -> str:
 class _Sentence:
     """A sentence in parts, cut at commas and links. A finding takes what its own part says."""
 
-    def __init__(self, parse: Parse, mentions: list[Mention]) -> None:
-        self.parse = parse
-        self.words = parse.words
-        self.in_terms = {index for mention in mentions for index in mention.positions}
+    def __init__(self, reading: Reading) -> None:
+        self.parse = reading.parse
+        self.words = reading.parse.words
+        self.as_written = TOKEN.findall(reading.text.lower())
+        self.in_terms = {index for mention in reading.mentions for index in mention.positions}
         edges = [i for i in range(1, len(self.words)) if self._starts_part(i)]
         self.parts = [range(a, b) for a, b in pairwise([0, *edges, len(self.words)])]
 
@@ -160,6 +163,8 @@ class _Sentence:
                 sides.add(SIDE_WORDS[word])
             elif word == "middle" and after == ["lobe"]:
                 sides.add("right")
+        if not sides and any(self.as_written[index] in PAIRS for index, _ in self._said(part)):
+            return "both"
         return _one_side(sides)
 
     def _is_comparison_of_sides(self, part: range) -> bool:
@@ -201,9 +206,10 @@ class _Sentence:
         words = self.words[part.start : part.stop]
         if words[0] in (";", "with") or not EXPLAINING.isdisjoint(words[:3]):
             return True
-        if words[0] == "and" and (len(words) <= MAX_BARE_WORDS or self.in_terms.isdisjoint(part)):
+        if words[0] == "and" and len(words) <= MAX_BARE_WORDS:
             return True
-        return words[0] != "but" and self.in_terms.isdisjoint(earlier)
+        two_findings = not self.in_terms.isdisjoint(part) and not self.in_terms.isdisjoint(earlier)
+        return words[0] != "but" and not two_findings
 
     def _size(self, part: range) -> str:
         sizes = set()
@@ -228,9 +234,7 @@ class _Sentence:
         for cue, start, end in self.parse.cues:
             if cue is Cue.UNCHANGED and start in part:
                 changes.add("stable")
-            elif (
-                cue is Cue.STILL and self.words[start] in ("no", "not", "without")
-            ) or cue is Cue.HARMLESS:
+            elif cue is Cue.HARMLESS or self.words[start] in ("no", "not", "without"):
                 denied.update(range(start, end))
         for index, word in self._said(part):
             if word not in CHANGE_WORDS or index in self.in_terms or index in denied:

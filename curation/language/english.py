@@ -27,10 +27,10 @@ FOREIGN = word_set(
 # No other language writes these, so they outweigh "ET tube", "de novo" and a surname.
 ONLY_ENGLISH = word_set(
     """the and with without there this has have been not left right chest lung heart seen noted tube
-    line small large mild from which"""
+    line small large mild from which yes effusion opacity cardiomegaly scarring thickening rib"""
 )
 ENGLISH_ENDINGS = tuple(
-    word_set("ed ly ous ness ing al ic ive ular ary oid ent pathy ectasis cele")
+    word_set("ed ly ous ness less ing al ic ive ular ary oid ent pathy ectasis cele")
 )
 
 KNOWN = (word_set(" ".join(CUES.values())) | PLAIN | DESCRIBING | FAULTS | WELCOME) - FOREIGN

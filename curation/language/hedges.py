@@ -51,4 +51,6 @@ def is_alternative(words: list[str], start: int, end: int, among_others: bool) -
     """In "atelectasis or scarring" neither is certain. A slash counts only between two findings."""
     if "or" in words[max(0, start - 2) : start] + words[end : end + 1]:
         return True
-    return among_others and "/" in words[max(0, start - 1) : start] + words[end : end + 1]
+    around = words[max(0, start - 1) : start] + words[end : end + 1]
+    is_pair_of_findings = end - start == 3 and words[start + 1] in ("or", "/")  # in one term
+    return among_others and ("/" in around or is_pair_of_findings)

@@ -27,6 +27,7 @@ COUNTING = word_set(
 )
 PLAIN_LINKS = word_set("and or the , /")
 BREAKS = word_set(", and with ;")
+NEW_SUBJECT = BREAKS | word_set("shows demonstrates reveals exhibits has have :")
 SKIPPED = word_set(
     """of in the right left bilateral both central main pulmonary thoracic upper superior lower
     ascending descending xxxx"""
@@ -236,7 +237,7 @@ def _is_answer(parse: Parse, gap: list[str], phrase: Span) -> bool:
 def _has_own_subject(parse: Parse, phrase: Span) -> bool:
     """As "enlarged" has in "heart enlarged, calcified aorta"."""
     return any(
-        end <= phrase[0] and BREAKS.isdisjoint(parse.words[end : phrase[0]])
+        end <= phrase[0] and NEW_SUBJECT.isdisjoint(parse.words[end : phrase[0]])
         for _, end in parse.anatomy
     )
 

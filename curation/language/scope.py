@@ -11,7 +11,7 @@ JOINERS = word_set(", and")
 ALTERNATIVES = word_set("or nor /")
 ATTACHERS = word_set("with which after following since post secondary due given causing")
 EXISTS = word_set(SEEN)
-AUXILIARIES = VERBS | word_set("been now completely since interval the")
+AUXILIARIES = VERBS | word_set("been now completely essentially since interval the")
 GOING = word_set("resolution removal")
 # "With" ends a list, but not in "consistent with" or "with features of".
 BEFORE_WITH = word_set("consistent compatible keeping associated")

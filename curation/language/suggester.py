@@ -27,6 +27,8 @@ SUGGESTER_VERSION = 2
 
 # With "resolved" or "removed", these make a sentence such as "This has now resolved".
 TAKING_BACK = FILLER | POINTING | word_set("now since today completely entirely fully however")
+# "Unchanged." may speak of the whole chest, or only of the sentence before it.
+FRAGMENT = word_set("stable unchanged similar appearance in")
 # To call one of these normal is to deny the findings whose terms have these places.
 SIZED_STRUCTURES = {
     "heart": ["heart"],
@@ -101,8 +103,11 @@ class Suggester:
                 parse, [term for term in terms if term.status in CERTAINTY]
             )
         if not reading.mentions and (cues := _ambiguous_cues(parse)):
-            reading.decision = Decision(Kind.AMBIGUOUS, {})
-            reading.evidence = cues
+            if FRAGMENT.issuperset(parse.words):
+                reading.unknown = [(0, len(parse.words))]
+            else:
+                reading.decision = Decision(Kind.AMBIGUOUS, {})
+                reading.evidence = cues
             return reading
 
         reading.unexplained = _unexplained(parse, named, reading.mentions)
