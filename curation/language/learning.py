@@ -12,7 +12,7 @@ from curation.language.hedges import CERTAINTY
 from curation.language.matching import Parse, Span
 from curation.language.scope import Status
 from curation.language.understanding import doubts
-from curation.language.vocabulary import FILLER, GLUE
+from curation.language.vocabulary import DESCRIBING, FILLER, GLUE
 
 MIN_EXAMPLES = 3
 MIN_FINDING_PROBABILITY = 0.6
@@ -145,9 +145,14 @@ def mine_phrases(
 
 
 def _phrases(parse: Parse) -> set[str]:
-    """Each word that says something is wrong, alone and with the word on either side."""
+    """Each abnormal or unknown word, alone and with the word on either side."""
     phrases = set()
-    for start, end in parse.abnormal:
+    things = [
+        (start, end)
+        for start, end in doubts(parse, set(), set())
+        if end - start == 1 and parse.words[start] not in DESCRIBING
+    ]
+    for start, end in parse.abnormal + things:
         for first, last in ((start, end), (start - 1, end), (start, end + 1)):
             words = parse.words[max(first, 0) : last]
             if parse.statuses[start] in CERTAINTY and all(

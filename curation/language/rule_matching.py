@@ -17,16 +17,18 @@ from curation.language.words import character_spans, word_set
 
 MAX_CONCERNS = 62  # bits in a stored integer
 
+HEADINGS = "chest, thorax, abdomen, ribs, spine, pelvis, shoulder, hip, knee, foot, xxxx"
 # The words of the general rules that any release has proposed, such as "Something is normal".
 # The suggester has weighed these already, so a match of them alone explains nothing more.
-GENERAL_WORDS = word_set(CUES[Cue.ASIDE] + " " + CUES[Cue.NORMAL]) | word_set(
-    """no not without free of resolved removed nil nothing neither absent absence stable unchanged
-    similar chest abdomen ribs xxxx"""
+GENERAL_WORDS = word_set(f"{CUES[Cue.ASIDE]} {CUES[Cue.NORMAL]} {HEADINGS}") | word_set(
+    """no not without free of resolved removed nil nothing neither absent absence removal
+    resolution cleared stable unchanged
+    similar"""
 )
 # Release 0.1.0 proposed this for headings. RE2 takes every letter outside ASCII for "\W", so it
 # matches whole sentences in Greek or Russian.
 OLD_HEADING_RULE = r"/^(chest|abdomen|ribs|xxxx|[\W\d])+$/"
-HEADING_RULE = r"/^(chest|abdomen|ribs|xxxx|\PL)+$/"
+MENDED_HEADING_RULE = r"/^(chest|abdomen|ribs|xxxx|\PL)+$/"
 
 
 class Match(NamedTuple):
@@ -51,7 +53,7 @@ class RuleMatcher:
         self._expressions = {key for key, (pattern, _) in rules.items() if is_expression(pattern)}
         self._finder = PatternFinder(
             {
-                key: HEADING_RULE if pattern == OLD_HEADING_RULE else pattern
+                key: MENDED_HEADING_RULE if pattern == OLD_HEADING_RULE else pattern
                 for key, (pattern, _) in rules.items()
             }
         )

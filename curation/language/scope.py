@@ -30,7 +30,9 @@ LOCATING = word_set(
     elongated unfolded elevated raised widened prominent situ place"""
 )
 ADJECTIVES = word_set("acute new focal definite obvious significant large suspicious")
-CALLING_NORMAL = word_set("normal unremarkable clear intact midline sharp wnl nad preserved")
+CALLING_NORMAL = word_set(
+    "normal unremarkable clear intact midline sharp wnl nad preserved expanded"
+)
 
 
 class Status(enum.IntEnum):

@@ -181,10 +181,16 @@ def _rest_is_among(parse: Parse, spans: list[Span], allowed: Container[str]) -> 
 
 
 def _unexplained(parse: Parse, named: set[int], mentions: list[Mention]) -> list[Span]:
-    """A finding later in the sentence explains a word: "an opacity, likely atelectasis"."""
+    """A finding later in the sentence explains a word: "an opacity, likely atelectasis".
+
+    "Disease" may also end a finding's name, as in "degenerative disc disease".
+    """
     last_named = max((mention.spans[0][1] for mention in mentions), default=-1)
     return [
         (start, end)
         for start, end in parse.abnormal
-        if parse.statuses[start] in CERTAINTY and start not in named and start > last_named
+        if parse.statuses[start] in CERTAINTY
+        and start not in named
+        and start > last_named
+        and not (mentions and start == last_named + 1 and parse.words[start] == "disease")
     ]

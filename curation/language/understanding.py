@@ -24,11 +24,13 @@ from curation.language.vocabulary import (
 from curation.language.words import word_set
 
 # With one of these, plain words make a statement: "the heart is on the right".
-STATING = VERBS | word_set("in within")
+PLACING = word_set("in within")
+STATING = VERBS | PLACING
 # A statement with one of these cues says that all is well, or speaks of something else.
 REASSURING = ASIDES | {Cue.NORMAL, Cue.UNCHANGED}
 # Where they are not negated, these cues report something.
 REPORTING = {Cue.STILL, Cue.NOT_NORMAL, Cue.EXCEPT}
+NOT_DESCRIBING = REPORTING | DENIALS | {Cue.NORMAL}
 
 
 def stretches(parse: Parse) -> Iterator[range]:
@@ -51,8 +53,7 @@ def doubts(parse: Parse, named: Set[int], reported: Set[int]) -> list[Span]:
         if parse.statuses[stretch.start] not in CERTAINTY:
             found += sentence.doubts_in_denial(stretch)
         elif reported.isdisjoint(stretch):
-            for statement in _statements(parse.words, stretch):
-                found += sentence.doubts_in_statement(statement)
+            found += sentence.doubts_in_statements(list(_statements(parse.words, stretch)))
         else:
             # Other words describe the finding, but "not clear" reports something of its own.
             found += [
@@ -85,6 +86,7 @@ class _Sentence:
         self.statuses = parse.statuses
         self.named = named
         self.abnormal = {index for span in parse.abnormal for index in range(*span)}
+        self.anatomy = {start for start, _ in parse.anatomy}
         self.cue_at: list[Cue | None] = [None] * len(parse.words)
         for cue, start, end in parse.cues:
             if cue is not Cue.LITERAL:
@@ -101,7 +103,28 @@ class _Sentence:
                 return whole
         return _runs([index for index in stretch if not self._is_known(index)])
 
-    def doubts_in_statement(self, statement: range) -> list[Span]:
+    def doubts_in_statements(self, statements: list[range]) -> list[Span]:
+        """In "streaky and patchy opacities, 2 cm across" only the opacities need a decision."""
+        has_thing = any(self._is_thing(index) for each in statements for index in each)
+        return [
+            span
+            for statement in statements
+            if not (has_thing and self._only_describes(statement))
+            for span in self._doubts_in_statement(statement)
+        ]
+
+    def _only_describes(self, statement: range) -> bool:
+        return not any(
+            index in self.anatomy or self.cue_at[index] in NOT_DESCRIBING or self._is_thing(index)
+            for index in statement
+        )
+
+    def _is_thing(self, index: int) -> bool:
+        if index in self.abnormal:
+            return True
+        return not self._is_plain(index) and self.words[index] not in DESCRIBING
+
+    def _doubts_in_statement(self, statement: range) -> list[Span]:
         whole = [(statement.start, statement.stop)]
         cues = {self.cue_at[index] for index in statement}
         # A denial that negates nothing here is one such as "almost resolved".
@@ -110,7 +133,7 @@ class _Sentence:
         odd = [index for index in statement if not self._is_plain(index)]
         if odd:
             # In "small gallstones" it is the gallstones that need a decision.
-            things = [i for i in odd if i in self.abnormal or self.words[i] not in DESCRIBING]
+            things = [index for index in odd if self._is_thing(index)]
             return _runs(things) if things else whole
         is_hedged = any(self.statuses[index] is Status.HEDGED for index in statement)
         if is_hedged and (Cue.NORMAL in cues or cues.isdisjoint(ASIDES)):
@@ -128,7 +151,9 @@ class _Sentence:
             if is_denial and self.words[max(neighbour, statement.start)] not in JOINERS:
                 return False
         words = [self.words[i] for i in statement if self.cue_at[i] not in CLAUSE_OPENERS]
-        if not words or words[-1] in VERBS:  # "The lungs are" goes on with "otherwise clear".
+        words = [word for word in words if word not in JOINERS]
+        # "The lungs are" goes on with "otherwise clear", and "in the left base" with "there is".
+        if not words or words[-1] in VERBS or words[0] in PLACING:
             return False
         return not STATING.isdisjoint(words) or (words[-1] in EXISTS and "as" not in words)
 

@@ -21,6 +21,7 @@ _GRAMMAR = word_set(
     demonstrated demonstrates demonstrate shows show showing shown reveals revealed visualized
     visible evident observed detected found appreciated depicted displayed imaged assessed evaluated
     assessable evaluable examined remains remain remaining remainder rest continue continues
+    redemonstrated redemonstration persistent continued incidental incidentally whose causing
     exhibit exhibits properly appropriately adequately accordingly according configured shaped
     other respectively well consist consists addition described mentioned based s t m considered
     xxxx , : ; ( ) / ?"""
@@ -52,7 +53,9 @@ _BODY = word_set(
     area portion part aspect volume pattern distribution mineralization aeration expansion
     inflation transparency translucency radiolucency ratio index limit range situs solitus
     femur femoral elbow forearm wrist sacrum sacroiliac pelvic lumbosacral prevertebral epiglottis
-    larynx laryngeal esophagus esophageal junction head main section envelope intercostal
+    larynx laryngeal esophagus esophageal junction head element cartilage chondral costochondral
+    supraclavicular subglottic kidney renal chin cardia lv
+    bronchopulmonary main section envelope intercostal
     dorsally ventrally cranially caudally supradiaphragmatic
     architecture texture anatomy interface
     profile framework transverse system organ"""
@@ -71,6 +74,8 @@ _EXAM = word_set(
     characterization characterize evaluate confirm confirmation determine stability benefit desired
     require fluoroscopy iv intravenous noncontrast nonemergent therapy treatment tenderness
     notification documented receipt acknowledged called informed ordering referring department
+    degraded magnified accentuates crowded marker shielded informative characterized document
+    followed recently unless variant shortness breath v detail message sent radiographer
     description emergency urgent mode setting condition control data referral perform depth
     cassette pacs hospital ultrasound echocardiography detailed planned first positional seated
     physician dr doctor radiologist you your see same th st nd rd
@@ -84,6 +89,7 @@ DEGREES = word_set(
 )
 
 # These qualify a finding or a denial. Said of a structure, they may mean that something is wrong.
+# Some are faults too, as "large" is.
 DESCRIBING = DEGREES | word_set(
     """small smaller tiny trace subtle faint discrete discreet marked markedly severe severely gross
     extensive massive significant significantly substantial appreciable considerable relevant major
@@ -96,7 +102,7 @@ DESCRIBING = DEGREES | word_set(
     above below under beneath over beyond behind into along around across through toward towards
     against off out up down away far outside exceeds exceeding greater < > cm mm approximately
     previously formerly newly longer yet already cannot can't unable difficult either whether if
-    persistent persisting persists residual recurrent continued ongoing chronic remote healed known
+    persisting persists residual recurrent ongoing chronic remote healed known
     improved improving improvement better resolving resolution clearing healing regression
     focal focally diffuse diffusely local localized generalized scattered patchy confluent segmental
     subsegmental multifocal unilateral linear streaky band bandlike plate platelike discoid round
@@ -107,9 +113,20 @@ DESCRIBING = DEGREES | word_set(
     reflect reflecting consistent compatible keeping likely attributable referable nature type
     character origin etiology cause account explain presence developing developed development
     evolving progress onset level line like projecting projects projected overlies lies tip ends
-    terminates terminating measuring measures involving affecting containing causing support post
+    terminates terminating measuring measures involving affecting containing support post
     first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-    noncalcified nondisplaced incidental incidentally indeterminate benign amount demonstration
+    noncalcified nondisplaced indeterminate benign amount demonstration
+    new acute large larger big increased increasing increase worse worsening irregular nodular
+    hyperdense
+    subcentimeter triangular metallic radiopaque radiodense suspicious indistinct artifactually
+    immediately confluence superimposition stigmata sequela residua fat foci focus
+    overlie vague bandlike strandy curvilinear tubular ovoid oblong lobulated spiculated
+    punctate innumerable largest greatest asymmetrically peripherally medially inferiorly superiorly
+    chronically considerably notably possibility potential probability uncertain unclear
+    unknown atypical viral reactive passive compressive relative underneath couple another
+    component degree extent background combination location top deep superficial short long
+    indeterminant uncalcified relate relates placed placement inserted material
+    progressive complicating retrohilar subcarinal epicardial epigastric
     formed accumulation extending distinguishable primarily correspond corresponding
     giant huge bulky subacute early late advanced mature solitary rt lt rul rml rll
     lul lll ruz rmz rlz luz lmz llz approx bilat hiatus situ insitu place widespread florid
@@ -127,7 +144,8 @@ _GENERAL_FAULTS = word_set(
     air gas collection radiopaque radiodense foreign contusion aspiration inflammation inflammatory
     malignant neoplastic cancer tb tuberculous koch bulla bullous bleb cavitating node nodal
     ground glass miliary haze veiling blurring blurred indistinct obstructive abscess goiter
-    stenosis stenosed densification"""
+    nodularity streakiness radiodensity opaque transection dissection stenosis stenosed
+    densification"""
 )
 # The words of the shipped ontologies' terms.
 _FINDINGS = word_set(
@@ -141,49 +159,49 @@ _FINDINGS = word_set(
     bronchiectasis bronchiectatic bronchitic broncho bronchogram bronchopneumonia
     bronchopneumonic broviac bulging burst bypass cabg calcific calcification calcinosis calcium
     callus cannon cannonball cannula cap capping cardiomegaly cardiopericardial cardiostimulator
-    cardioverter carotid cath catheter cava cavitary cavitated cavitation cavoatrial ccf cell
-    cement cementoplasty center cephalization cerclage chemoport chf chylothorax cicatricial
-    cicatrization cied circulatory clip closure coad coarsened coarsening code coiled coin
-    collapse collapsed colon colonic complex compressed condensation congested congestion
+    cardioverter carotid cath catheter cava caval cavitary cavitated cavitation cavo cavoatrial
+    ccf cell cement cementoplasty center cephalization cerclage chemoport chf chylothorax
+    cicatricial cicatrization cied circulatory clip closure coad coarsened coarsening code coiled
+    coin collapse collapsed colon colonic complex compressed condensation congested congestion
     congestive consolidated consolidating consolidation consolidative convex copd cor corevalve
-    cpa crt cuff cuffing curvature curve cvc cvl cvp cystic ddd decompensation deep defibrillator
+    cpa crt cuff cuffing curvature curve cvc cvl cvp cystic ddd decompensation defibrillator
     deformity degenerate degenerated degeneration degenerative demineralization demineralized
     deviates deviating device dextro dextroconvex dextrocurvature dextroscoliosis dialysis
     dilatation dilated dilation discopathy disease dish dislodged displacing distended distension
     distention disventilatory diversion djd dobbhoff dobhoff dolichoaorta drain drainage drawing
     dual dystelectasis dystelectatic dysventilation dysventilatory ectasia ectatic edema effaced
     effacement effect electronic elevated elevation elongated elongation emphysema emphysematous
-    empyema endobronchial endoprosthesis endotracheal endplate engorged engorgement enhanced
-    enhancement enlarged enlargement enteral enteric enters et ett eventrated eventration
-    exaggerated exaggeration failure feeding fibro fibroatelectasis fibroatelectatic
-    fibrobronchiectatic fibrocalcific fibrocavitary fibrolinear fibronodular fibroreticular
-    fibrosclerosis fibrosclerotic fibrosed fibrosing fibrosis fibrothorax fibrotic fibrous filled
-    filling fissural fixation flail flat flattened flattening fluidothorax formation fracture
-    fractured fragment fullness fusion fx ganz gaseous generator ghon gibbus globular
-    granulomatous groshong hardware harrington haziness hazy hemiarthroplasty hemodialysis
-    hemopneumothorax hemothorax hickman histoplasmoma honeycomb honeycombing horizontal hump
-    hydropneumothorax hydrothorax hyperaerated hyperaeration hyperdistended hyperdistention
-    hyperexpanded hyperexpansion hyperinflated hyperinflation hyperinsufflation hyperkyphosis
-    hyperlucent hyperostosis hypertension icd ij ijv ild ileus implant implantable implantation
-    implanted infection infectious infective infiltrate infiltration infiltrative infusaport
-    inguinal innominate instrumentation intensified interlobar internal intestinal intramedullary
-    introducer intubated intubation involvement jugular kerley kidney kinked kinking kyphoplasty
+    empyema endobronchial endoprosthesis endotracheal endplate engorged enhanced enhancement
+    enlarged enlargement enteral enteric enters et ett eventrated eventration exaggerated
+    exaggeration failure feeding fibro fibroatelectasis fibroatelectatic fibrobronchiectatic
+    fibrocalcific fibrocavitary fibrolinear fibronodular fibroreticular fibrosclerosis
+    fibrosclerotic fibrosed fibrosing fibrosis fibrothorax fibrotic fibrous filled filling
+    fissural fixation flail flat flattened flattening fluidothorax formation fracture fractured
+    fragment fullness fusion fx ganz gaseous generator ghon gibbus globular granulomatous
+    groshong hardware harrington haziness hazy hemiarthroplasty hemodialysis hemopneumothorax
+    hemothorax hickman histoplasmoma honeycomb honeycombing horizontal hump hydropneumothorax
+    hydrothorax hyperaerated hyperaeration hyperdistended hyperdistention hyperexpanded
+    hyperexpansion hyperinflated hyperinflation hyperinsufflation hyperkyphosis hyperlucent
+    hyperostosis hypertension icd ij ijv ild ileus implant implantable implantation implanted
+    infection infectious infective infiltrate infiltration infiltrative infusaport inguinal
+    innominate instrumentation intensified interlobar internal intestinal intramedullary
+    introducer intubated intubation involvement jugular kerley kinked kinking kyphoplasty
     kyphoscoliosis kyphoscoliotic kyphosis kyphotic laminectomy leftward leg lengthened lesion
     lesser levo levoconvex levocurvature levoscoliosis lij lipping liquid looped loss lrti lumen
-    lv lvf lymphadenopathy mainstem maker malplaced malpositioned marrow masslike mechanical
-    mediport metallic metalwork metastasis meteorism micra microatelectasis micronodule midfoot
-    mineral misplaced mitral morgagni muscle mvr nail nasoenteric nasogastric nasojejunal needs
-    neoplasm ng ngt nj nodular obliterated obliterating obliteration obscuration obscured
-    obscuring occupying og ogt omarthrosis opacification opacified orif orogastric orotracheal
-    orthopedic osteoarthritic osteoarthritis osteoarthrosis osteochondrosis osteopenia osteopenic
-    osteophyte osteophytic osteophytosis osteoporosis osteoporotic osteosynthesis overexpanded
-    overexpansion overinflated overinflation overload pace pacemaker pacer pachypleuritis pacing
-    past peel peribronchial peribronchovascular permacath permcath pic picc pigtail plana plaque
-    plating pleuropneumonia pleurx plump pneumomediastinum pneumonia pneumonic pneumopericardium
+    lvf lymphadenopathy mainstem maker malplaced malpositioned marrow masslike mechanical
+    mediport metalwork metastasis meteorism micra microatelectasis micronodule midfoot mineral
+    misplaced mitral morgagni muscle mvr nail nasoenteric nasogastric nasojejunal needs neoplasm
+    ng ngt nj obliterated obliterating obliteration obscuration obscured obscuring occupying og
+    ogt omarthrosis opacification opacified orif orogastric orotracheal orthopedic osteoarthritic
+    osteoarthritis osteoarthrosis osteochondrosis osteopenia osteopenic osteophyte osteophytic
+    osteophytosis osteoporosis osteoporotic osteosynthesis overexpanded overexpansion
+    overinflated overinflation overload pace pacemaker pacer pachypleuritis pacing past peel
+    peribronchial peribronchovascular permacath permcath pic picc pigtail plana plaque plating
+    pleuropneumonia pleurx plump pneumomediastinum pneumonia pneumonic pneumopericardium
     pneumoperitoneum pneumothorax pnx port portacath poststernotomy powerport ppm pre primary
     probe procedure prominence prominent pronounced prosthesis prosthetic protruding ptx pulse
     pushed pyopneumothorax quantity quinton raised rarefaction rarefied redistribution reinforced
-    reinforcement relaxation renal repair replaced replacement repositioned repositioning
+    reinforcement relaxation repair replaced replacement repositioned repositioning
     resynchronization reticular reticulation reticulo reticulonodular retracted retracting
     retraction riding rightward rij rind rod rotator rotoscoliosis roundish ryle scar scarred
     scarring sclerosed sclerosis sclerotic scoliosis scoliotic screw septal set shaded shading

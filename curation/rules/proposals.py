@@ -5,7 +5,7 @@ from django.db import transaction
 from accounts.models import Dataset
 from curation.language.cues import CUES, Cue
 from curation.language.decisions import PRESENT, Kind
-from curation.language.rule_matching import HEADING_RULE
+from curation.language.rule_matching import HEADINGS
 from curation.models import Rule
 from curation.ontology.findings import Ontology
 
@@ -14,7 +14,7 @@ SHIPPED = (
         "Something is not there",
         Kind.NEGATIVE,
         "no, not, without, negative, free of, resolved, removed, nil, nothing, neither, absent, "
-        "absence of",
+        "absence|removal|resolution of, cleared",
     ),
     (
         "Something is normal",
@@ -23,7 +23,15 @@ SHIPPED = (
     ),
     ("A structure is stable", Kind.NEUTRAL, "stable, unchanged, similar"),
     ("Technique, comparison and advice", Kind.NEUTRAL, " ".join(CUES[Cue.ASIDE].split())),
-    ("Only a heading or a removed word", Kind.NEUTRAL, HEADING_RULE),
+    (
+        "A harmless variant, or something outside the heart and lungs",
+        Kind.NEUTRAL,
+        "azygos lobe|fissure, cervical|bifid rib, limbus vertebra, senescent change\n"
+        "breast implant|prosthesis, cholecystectomy, retained contrast, contrast retained, stool\n"
+        "stimulator, neurostimulator, mastectomy, lumpectomy, vp shunt, ivc filter\n"
+        "piercing, jewelry, jewellery, necklace, clothing, hair braid",
+    ),
+    ("Only a heading or a removed word", Kind.NEUTRAL, HEADINGS),
     (
         "No change in the whole chest",
         Kind.AMBIGUOUS,

@@ -90,7 +90,7 @@ Clear lungs save for a whiteout on the left
 Whiteout on the left, otherwise clear
 Whiteout on the left, the lungs are otherwise clear
 Pneumatocele in an otherwise normal lung
-Azygos fissure and an otherwise unremarkable chest
+Dextrocardia and an otherwise unremarkable chest
 Normal heart with a ratty right base
 Normal heart size and a boot shape
 Stomach in the chest, lungs clear
