@@ -53,12 +53,3 @@ class PatternFinder:
                 if first < last:
                     found.append(Mention(key, parse.statuses[last - 1], ((first, last),)))
         return found
-
-
-def __getattr__(name: str) -> Any:
-    """These have moved to `rule_matching`."""
-    if name not in ("Match", "RuleMatcher"):
-        raise AttributeError(name)
-    from curation.language import rule_matching
-
-    return getattr(rule_matching, name)

@@ -24,6 +24,7 @@ from curation.language.vocabulary import (
 from curation.language.words import word_set
 
 # With one of these, plain words make a statement: "the heart is on the right".
+TITLES = word_set("dr mr mrs ms miss")  # The word after one is a name.
 PLACING = word_set("in within")
 STATING = VERBS | PLACING
 # A statement with one of these cues says that all is well, or speaks of something else.
@@ -165,7 +166,7 @@ class _Sentence:
             return True
         if word in DEGREES:
             return Cue.ASIDE in self.cue_at[index + 1 : index + 3]
-        return index > 0 and self.words[index - 1] == "dr"
+        return index > 0 and self.words[index - 1] in TITLES
 
     def _is_known(self, index: int) -> bool:
         word = self.words[index]

@@ -78,7 +78,7 @@ _EXAM = word_set(
     followed recently unless variant shortness breath v detail message sent radiographer
     description emergency urgent mode setting condition control data referral perform depth
     cassette pacs hospital ultrasound echocardiography detailed planned first positional seated
-    physician dr doctor radiologist you your see same th st nd rd
+    mr mrs ms miss he she his her physician dr doctor radiologist you your see same th st nd rd
     january february march april june july august september october november december"""
 )
 PLAIN = _GRAMMAR | _BODY | _EXAM

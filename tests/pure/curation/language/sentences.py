@@ -246,6 +246,7 @@ CTR < 50%
 The effusion has resolved
 The chest tube has been removed
 Negative chest
+Mr XXXX has no effusion
 """)
 
 # Normal, in languages that share words with English.
