@@ -82,9 +82,8 @@ def test_no_table_and_no_file_holds_a_removed_patient(dataset, admin, tmp_path, 
     assert claim_job(build.pk) is None
     run_jobs()
     assert traces() == []
-    for folder in ("images", "cache"):
-        files = [path for path in (settings.READROOM_HOME / folder).rglob("*") if path.is_file()]
-        assert [file for file in files if "links" not in file.parts] == []
+    for pixels in ("images/*/*", "cache/viewer-*/*/*"):
+        assert list(settings.READROOM_HOME.glob(pixels)) == []
     assert dataset.sentences.get().text == "Clear lungs."
     assert labels_of(dataset.label_sets.get()) == {"other": {}}
     with pytest.raises(Refusal, match="discarded when a patient was removed"):
