@@ -23,7 +23,7 @@ ROLES = {
         file-forest file-table compare-runs score predictions undo-import rejected removals audit
         export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
         comparison-chart export-sample replaced-references take-differences set-aside split-again delete-run file-power mark-label-set
-        order-sources ask-language-model forget-faults""",
+        order-sources ask-language-model forget-faults download-attributes download-chexpert""",
 }
 API_ROLES = {
     "reader": "assignments worklist case grade aid sign-off",
@@ -36,7 +36,7 @@ API_ROLES = {
         comparison predictions studies study question hits readers reader open-study close-study
         results grades reference post-hoc disputes grade-files sample
         set-aside take-in split-again lost-sentences removals lift-removal current-label-set
-        order-sources ask-language-model forget-faults""",
+        order-sources ask-language-model forget-faults attributes chexpert""",
 }
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}

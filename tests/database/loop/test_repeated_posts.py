@@ -12,6 +12,7 @@ from django.urls import resolve, reverse
 from accounts.members import remove_user
 from catalog.importing import create_import, request_preview
 from corpus.formats.records import ReadOptions
+from curation.checks.reading import close_check
 from curation.ontology.findings import merge_or_retire
 from curation.ontology.ontology_files import export_ontology
 from curation.rules.approval import approve_rule, revoke_rule
@@ -54,6 +55,7 @@ class Scene(NamedTuple):
         yield {"import_id": self.preview.pk, "job_id": self.waiting.job_id}
         yield {"import_id": self.undoable.pk, "job_id": self.cancelled.job_id}
         yield {"rule_id": self.approved.pk, "run_id": self.cancelled.pk}
+        yield {"check_id": world.open_check.pk}
         yield {"label_set_id": world.dataset.label_sets.last().pk}
 
 
@@ -89,12 +91,16 @@ def typed(scene):
     dataset, closed = scene.world.dataset, scene.world.closed
     case = closed.cases.first().exam.source_id
     mass = dataset.findings.get(key="mass")
+    sampled = scene.world.open_check.sample.last().report.exam.source_id
+    reference = f"exam_id,mass\n{sampled},1\n".encode()
     files = {
         "imports": ("exams.csv", b"exam_id,report\nuploaded,Mass.\n"),
         "import-ontology": ("ontology.toml", export_ontology(dataset).encode()),
         "transfer-tags": ("tags.jsonl", "".join(export_tags(dataset)).encode()),
         "upload-reference": ("truth.csv", f"case,finding,truth\n{case},cardiomegaly,1\n".encode()),
         "agreement": ("grades.csv", GRADES),
+        "label-checks": ("reference.csv", reference),
+        "upload-answers": ("reference.csv", reference),
         "score": ("new.png", dataset.exams.first().images.first().file.read_bytes()),
     }
     fields = {
@@ -148,6 +154,7 @@ def move_on(scene):
     cancel(scene.waiting.job, colleague)
     studies.close_study(world.open, colleague)
     studies.delete_draft(scene.drafts[0], colleague)
+    close_check(world.open_check, colleague)
     revoke_rule(dataset.rules.get(pk=scene.approved.pk), colleague)
     revoke_rule(dataset.rules.get(pk=world.values["rule_id"]), colleague)
     finding = dataset.findings.get(pk=world.values["finding_id"])
@@ -251,6 +258,9 @@ def bodies(scene):
         "api-reference": {"file": files["upload-reference"]},
         "api-disputes": {"present": [], "absent": []},
         "api-post-hoc": {"run": values["run_id"]},
+        "api-label-checks": {"name": "Typed"},
+        "api-upload-label-check": {"name": "Typed", "file": files["label-checks"]},
+        "api-answers": {"file": files["upload-answers"]},
         "api-grade-files": {"file": files["agreement"]},
     }
 
