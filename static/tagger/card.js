@@ -1,4 +1,5 @@
 import { byId, counted, element } from "../dom.js";
+import { Attributes } from "./attributes.js";
 
 const marked = (pieces) =>
   pieces.map(([text, mark]) => (mark ? element("mark", mark, text) : text));
@@ -12,11 +13,13 @@ export class Card {
   cursor = -1;
   edited = false;
 
-  constructor(data, names) {
+  constructor(data, names, attributeChoices) {
     this.data = data;
     this.names = names;
     this.kind = data.proposal?.kind ?? "";
     this.findings = { ...data.proposal?.findings };
+    this.attributes = new Attributes(attributeChoices, data.attributes, names);
+    this.attributes.setFindings(Object.keys(this.findings));
   }
 
   get everySentence() {
@@ -36,6 +39,7 @@ export class Card {
     delete this.findings[key];
     if (certainty) this.findings[key] = certainty;
     this.kind = Object.keys(this.findings).length ? "positive" : "";
+    this.attributes.setFindings(Object.keys(this.findings), key);
     this.edited = true;
     this.draw();
   }
@@ -71,6 +75,7 @@ export class Card {
     byId("proposer").textContent = this.#proposer();
     byId("chips").replaceChildren(...this.#chips());
     byId("sources").replaceChildren(...data.sources.map(sourceRow));
+    this.attributes.draw();
     byId("contexts").replaceChildren(
       ...data.contexts.map((pieces) => element("p", "card", ...marked(pieces))),
     );

@@ -3,13 +3,14 @@ import { queueFor } from "../outbox.js";
 import { newKey, post } from "../requests.js";
 import { Stopwatch } from "../stopwatch.js";
 import { showSaving } from "../unsaved.js";
+import { ATTRIBUTE_KEYS, NEXT_FINDING_KEY } from "./attributes.js";
 import { Card } from "./card.js";
 import { Typeahead } from "./typeahead.js";
 
 const AHEAD = 4;
 const RENEW_LEASES_MS = 5 * 60_000;
 
-const { selection, findings } = JSON.parse(byId("setup").textContent);
+const { selection, findings, attributes } = JSON.parse(byId("setup").textContent);
 const page = byId("tagger").dataset;
 const names = Object.fromEntries(findings.map(({ key, name }) => [key, name]));
 const stopwatch = new Stopwatch();
@@ -36,7 +37,7 @@ async function fetchCards(count = AHEAD) {
     ].slice(0, 200);
     const answer = await post(page.next, { selection, held, count });
     const wasEmpty = !cards.length;
-    cards.push(...answer.cards.map((data) => new Card(data, names)));
+    cards.push(...answer.cards.map((data) => new Card(data, names, attributes)));
     const covered = answer.covered.toLocaleString("en");
     byId("covered").textContent = `${covered} of ${counted(answer.reports, "report")} covered`;
     if (wasEmpty) show("Nothing is left in this queue. Choose another, or build a label set.");
@@ -81,14 +82,30 @@ function finish(action, decision, summary) {
   else if (cards.length < AHEAD) fetchCards();
 }
 
-function tag(kind, chosen = {}) {
-  const named = Object.entries(chosen).map((each) => cards[0].nameOf(...each));
-  finish("tag", { kind, findings: chosen }, named.join(", ") || kind);
+function tag(kind) {
+  finish("tag", { kind, findings: {} }, kind);
+}
+
+function tagFindings(card) {
+  const named = Object.entries(card.findings).map(([key, certainty]) => {
+    const name = card.nameOf(key, certainty);
+    const edits = card.attributes.describeEdits(key);
+    return edits ? `${name} (${edits})` : name;
+  });
+  const decision = {
+    kind: card.kind,
+    findings: card.findings,
+    attributes: card.attributes.edits,
+    attributes_for: card.data.id,
+  };
+  // A copy, since Undo brings the card back for editing while this may still be waiting.
+  finish("tag", structuredClone(decision), named.join(", "));
 }
 
 function accept() {
   const [card] = cards;
-  if (card.kind) tag(card.kind, card.findings);
+  if (card.kind === "positive") tagFindings(card);
+  else if (card.kind) tag(card.kind);
   else showProblem("There is nothing to accept. Type a finding, or press 1, 2 or 3.");
 }
 
@@ -121,7 +138,11 @@ const ON_CARD = {
   " ": () => cards[0].strike(),
   Backspace: () => cards[0].setFinding(Object.keys(cards[0].findings).at(-1)),
   "/": () => typeahead.open(),
+  [NEXT_FINDING_KEY]: () => cards[0].attributes.nextFinding(),
 };
+for (const [attribute, key] of Object.entries(ATTRIBUTE_KEYS)) {
+  ON_CARD[key] = () => cards[0].attributes.cycle(attribute);
+}
 const ALWAYS = { ArrowLeft: undo, "?": () => byId("help").showModal() };
 const WHILE_TYPING = {
   Enter: () => typeahead.choose(),

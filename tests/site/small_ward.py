@@ -10,6 +10,7 @@ from tests.database.curation.checks.checking import draw
 from tests.site.browsing import PASSWORD
 
 READERS = ("ann", "bob", "cat", "dan", "eve", "fay", "gil")
+SIDED = "Small left pleural effusion."
 LONG_NAME = (
     "right paratracheal stripe thickening or other abnormal contour of the upper mediastinum"
 )
@@ -25,7 +26,8 @@ def fill():
         user.save()
     building.ingest_for_study(dataset)
     # Enough for several taggers, since each holds a few sentences ahead.
-    building.ingest_reports(dataset, *(f"{each.name}." for each in dataset.findings.all()))
+    reports = [f"{each.name}." for each in dataset.findings.all()]
+    building.ingest_reports(dataset, SIDED, *reports)
     building.build_labels(dataset, trust="suggestions")
     plain = building.open_study(dataset, admin, readers)
     crowded = building.open_study(dataset, admin, readers[:2], title=f"Reading for {LONG_NAME}")
@@ -37,11 +39,13 @@ def fill():
     Study.objects.filter(pk=crowded.pk).update(design="sequential")
     check = draw(dataset, admin, size=3)
     job = create_job("analyse-file", dataset, admin)
+    tagger = building.url("tagger", dataset)
     paths = {
         "plain": building.url("read", dataset, plain.pk),
         "crowded": building.url("read", dataset, crowded.pk),
-        "tagger": building.url("tagger", dataset),
+        "tagger": tagger,
         "check": building.url("next-report", dataset, check.pk),
+        "sided": f"{tagger}?sentence={building.sentence(dataset, SIDED).pk}",
         "people": building.url("people", dataset),
         "job": building.url("job", dataset, job.pk),
     }

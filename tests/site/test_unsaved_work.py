@@ -56,8 +56,8 @@ def test_a_tag_outlives_a_session_and_is_never_someone_elses(ward, page):
     expect(page.locator("#unsaved")).to_contain_text("someone else is signed in")
     sign_in(page, ward, "curator").close()
     expect(page.locator("#saving")).to_have_text("Saved")
-    authors = "from curation.models import Tag; print({t.user.username for t in Tag.objects.all()})"
-    assert ward.python(authors) == "{'curator'}"
+    authors = "{tag.user.username for tag in Tag.objects.filter(kind='neutral')}"
+    assert ward.python(f"from curation.models import Tag; print({authors})") == "{'curator'}"
 
 
 def test_a_comment_outlives_moving_on_reloading_and_signing_off(ward, page):
