@@ -82,7 +82,9 @@ def _is_still_there(words: list[str], cue: CueAt, subject: int, clause: range) -
     before = words[max(subject, cue.start - 4) : cue.start]
     after = words[cue.end : min(cue.end + 4, clause.stop)]
     one_of_several = words[subject : subject + 2] == ["one", "of"]
-    return one_of_several or not NOT_QUITE.isdisjoint(before) or not NOT_FOR_GOOD.isdisjoint(after)
+    if one_of_several or "unlikely" in words[subject : cue.start]:
+        return True
+    return not NOT_QUITE.isdisjoint(before) or not NOT_FOR_GOOD.isdisjoint(after)
 
 
 def negated_headings(words: list[str]) -> Iterator[range]:

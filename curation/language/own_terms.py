@@ -12,7 +12,8 @@ MIN_ABBREVIATION = 3  # "PE" and "MS" each stand for several things
 SYNONYMS = re.compile(r"\b(?:also called|also known as|synonyms?:?)\s([^.;)]*)", re.IGNORECASE)
 SEPARATOR = re.compile(r",|\bor\b", re.IGNORECASE)
 ARTICLE = re.compile(r"^\s*(?:an?|the|any)\s", re.IGNORECASE)
-VAGUE = word_set("abnormal abnormality acute new change process disease air gas fluid large")
+SUBSTANCES = word_set("air gas fluid")
+VAGUE = SUBSTANCES | word_set("abnormal abnormality change process disease")
 # A phrase of these alone would match sentences about anything.
 TOO_GENERAL = PLAIN | DESCRIBING | word_set(CUES[Cue.NORMAL]) | VAGUE
 NEGATING = word_set("no not without")
@@ -38,8 +39,8 @@ def _phrase(text: str) -> str:
     words = words_of(phrase)
     if len(words) > MAX_PHRASE_WORDS or NEGATING.intersection(words):
         return ""
-    # "Free air under the diaphragm" has only general words, but enough of them.
-    if TOO_GENERAL.issuperset(words) and (len(words) < 3 or VAGUE.isdisjoint(words)):
+    # "Air under the diaphragm" has only general words, but together they say something.
+    if TOO_GENERAL.issuperset(words) and (len(words) < 2 or SUBSTANCES.isdisjoint(words)):
         return ""
     return phrase
 

@@ -5,13 +5,13 @@ So each word has to be one that is harmless where it stands.
 """
 
 from collections.abc import Iterator, Set
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from curation.language.cues import ASIDES, CLAUSE_OPENERS, DENIALS, Cue
 from curation.language.english import KNOWN
 from curation.language.hedges import CERTAINTY
 from curation.language.matching import Parse, Span
-from curation.language.scope import EXISTS, JOINERS, Status
+from curation.language.scope import ALTERNATIVES, EXISTS, JOINERS, Status, end_of_item
 from curation.language.vocabulary import (
     DEGREES,
     DENIABLE,
@@ -26,6 +26,7 @@ from curation.language.words import word_set
 # With one of these, plain words make a statement: "the heart is on the right".
 TITLES = word_set("dr mr mrs ms miss")  # The word after one is a name.
 PLACING = word_set("in within")
+BELONGING = word_set("of in within")
 STATING = VERBS | PLACING
 # A statement with one of these cues says that all is well, or speaks of something else.
 REASSURING = ASIDES | {Cue.NORMAL, Cue.UNCHANGED}
@@ -102,7 +103,26 @@ class _Sentence:
                 return whole
             if not any(self._is_deniable(index) for index in stretch):
                 return whole
+            if self.cue_at[stretch.start] is Cue.NO and self._takes_for_granted(stretch):
+                return whole
         return _runs([index for index in stretch if not self._is_known(index)])
+
+    def _takes_for_granted(self, stretch: range) -> bool:
+        """As "no cavity in the mass" and "no sign that the mass has resolved" do the mass."""
+        has_denied = False
+        for index in stretch[1:]:
+            if self.cue_at[index] is Cue.REMOVED and self.words[stretch.start] == "no":
+                return True
+            if has_denied and self.words[index] == "the" and self.words[index - 1] in BELONGING:
+                owner = range(index, min(index + 4, end_of_item(self.words, index, stretch.stop)))
+                owner_words = takewhile(lambda at: self.words[at] not in ALTERNATIVES, owner)
+                if any(self._is_fault(at) for at in owner_words):
+                    return True
+            has_denied = has_denied or (self._is_fault(index) and self.words[index] != "recurrence")
+        return False
+
+    def _is_fault(self, index: int) -> bool:
+        return self.words[index] not in PLAIN and self._is_deniable(index)
 
     def doubts_in_statements(self, statements: list[range]) -> list[Span]:
         """In "streaky and patchy opacities, 2 cm across" only the opacities need a decision."""

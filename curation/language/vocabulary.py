@@ -144,7 +144,8 @@ _GENERAL_FAULTS = word_set(
     air gas collection radiopaque radiodense foreign contusion aspiration inflammation inflammatory
     malignant neoplastic cancer tb tuberculous koch bulla bullous bleb cavitating node nodal
     ground glass miliary haze veiling blurring blurred indistinct obstructive abscess goiter
-    nodularity streakiness radiodensity opaque transection dissection stenosis stenosed
+    nodularity streakiness radiodensity opaque transection dissection nodule granuloma hernia
+    tension stenosis stenosed
     densification"""
 )
 # The words of the shipped ontologies' terms.
@@ -173,7 +174,7 @@ _FINDINGS = word_set(
     effacement effect electronic elevated elevation elongated elongation emphysema emphysematous
     empyema endobronchial endoprosthesis endotracheal endplate engorged enhanced enhancement
     enlarged enlargement enteral enteric enters et ett eventrated eventration exaggerated
-    exaggeration failure feeding fibro fibroatelectasis fibroatelectatic fibrobronchiectatic
+    exaggeration feeding fibro fibroatelectasis fibroatelectatic fibrobronchiectatic
     fibrocalcific fibrocavitary fibrolinear fibronodular fibroreticular fibrosclerosis
     fibrosclerotic fibrosed fibrosing fibrosis fibrothorax fibrotic fibrous filled filling
     fissural fixation flail flat flattened flattening fluidothorax formation fracture fractured

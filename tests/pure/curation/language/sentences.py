@@ -188,6 +188,30 @@ The portable film shows a whiteout
 Compared to the prior study the heart is bigger
 Findings of volvulus were discussed with the team
 Limited by a huge goitre
+None of the ribs are intact
+Normal but for the left base
+Lungs would be clear but for the lingula
+The heart was normal on the prior study
+The heart should be normal
+No gas in the stomach
+No larger than before
+Left sided liver
+Right sided cardiac apex, otherwise normal
+The remaining left lung is clear
+Expanded mediastinum
+No evidence that the effusion has resolved
+It is unlikely that the pneumonia has resolved
+The effusion may have resolved
+The tube may have been removed
+Lack of resolution of the pneumonia
+Absence of clearing of the consolidation
+No displacement of the rib fracture
+No enlargement of the known nodule
+No calcification in the nodule
+No cavitation within the mass
+No complication of the pacemaker
+No kinking of the chest tube
+No evidence of tension in the pneumothorax
 Pneumothorax:
 Present
 """)
@@ -246,6 +270,8 @@ CTR < 50%
 The effusion has resolved
 The chest tube has been removed
 Negative chest
+No enlargement of the heart or effusion
+No recurrence of the pneumothorax
 Mr XXXX has no effusion
 """)
 

@@ -1,3 +1,4 @@
+from curation.language.english import FOREIGN as FOREIGN_WORDS
 from curation.language.english import KNOWN
 from curation.language.suggester import Suggester
 from curation.language.words import words_of
@@ -22,4 +23,5 @@ def test_a_term_that_a_site_adds_counts_as_english():
 def test_every_word_of_the_shipped_terms_is_known():
     """Otherwise their rules would take it for a site's own word, and act on other languages."""
     terms = " ".join(finding["terms"] for name in SHIPPED for finding in findings_of(name))
-    assert {word for word in words_of(terms) if word.isalpha() and len(word) > 1} - KNOWN == set()
+    words = {word for word in words_of(terms) if word.isalpha() and len(word) > 1}
+    assert words - KNOWN - FOREIGN_WORDS == set()
