@@ -24,12 +24,10 @@ NOT_FETCHED = ["onnx/*", "openvino/*"]
 
 
 class SentenceEncoder:
-    def __init__(self, name: str) -> None:
-        """`name` is a folder's absolute path, or the name of a model on the Hugging Face hub."""
+    def __init__(self, folder: Path) -> None:
         import torch
         from transformers import AutoModel, AutoTokenizer
 
-        folder = model_folder(name)
         safely = {"local_files_only": True, "trust_remote_code": False}
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         model = AutoModel.from_pretrained(folder, use_safetensors=True, **safely)
@@ -65,6 +63,7 @@ class SentenceEncoder:
 
 
 def model_folder(name: str) -> Path:
+    """`name` is a folder's absolute path, or the name of a model on the Hugging Face hub."""
     from huggingface_hub import snapshot_download
 
     if not Path(name).is_absolute():
@@ -83,7 +82,7 @@ def main() -> None:
     answers = sys.stdout
     sys.stdout = sys.stderr
     try:
-        encoder = SentenceEncoder(name)
+        encoder = SentenceEncoder(model_folder(name))
     except Exception as error:  # The hub and each kind of model have errors of their own.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         print(json.dumps({"error": cause[:300]}), file=answers, flush=True)

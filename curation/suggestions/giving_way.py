@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 from jobs.claims import Claim, due_jobs, ready_jobs
 
 SHORTEST_TURN_SECONDS = 15
+SECONDS_BETWEEN_LOOKS = 1
 # By then an idle worker would have taken it.
 PATIENCE = timedelta(seconds=3)
 
@@ -23,7 +24,8 @@ class Turn:
         return time.monotonic() - self._began
 
     def is_over(self) -> bool:
-        if self.seconds < SHORTEST_TURN_SECONDS or time.monotonic() - self._looked < 1:
+        has_just_looked = time.monotonic() - self._looked < SECONDS_BETWEEN_LOOKS
+        if has_just_looked or self.seconds < SHORTEST_TURN_SECONDS:
             return False
         self._looked = time.monotonic()
         # One that runs alone, such as a removal, is not ready until this job has ended.
