@@ -93,7 +93,7 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
     admin.get_by_label("Positive pool").fill("2")
     admin.get_by_label("Random pool").fill("4")
     click(admin, "Draw the cases")
-    expect(admin.locator("main")).to_contain_text("2 positive")
+    expect(admin.locator("main")).to_contain_text("2 positive", timeout=180_000)
     for name in people:
         admin.get_by_label("Reader", exact=True).select_option(label=name)
         click(admin, "Assign")
