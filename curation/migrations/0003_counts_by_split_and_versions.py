@@ -246,7 +246,6 @@ class Migration(migrations.Migration):
                 fields=("sentence", "question"), name="one_model_answer"
             ),
         ),
-        migrations.RunPython(name_sources, migrations.RunPython.noop),
         migrations.RemoveIndex(
             model_name="sentencestate",
             name="queue_by_doubt",
@@ -259,5 +258,6 @@ class Migration(migrations.Migration):
                 name="queue_by_doubt",
             ),
         ),
+        migrations.RunPython(name_sources, migrations.RunPython.noop),
         migrations.RunPython(count_by_split, migrations.RunPython.noop),
     ]
