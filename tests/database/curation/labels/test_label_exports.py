@@ -8,12 +8,14 @@ from tests.database.building import (
     ingest,
     label_rows,
     labels_of,
+    tag,
     url,
 )
 
 
 def test_text_stays_text_in_pages_and_spreadsheets(dataset, admin):
     ingest(dataset, [{"exam_id": "=1+1", "report": "Mass <script>alert(1)</script>"}])
+    tag(dataset, admin, "Mass <script>alert(1)</script>", "mass")
     label_set, client = build_labels(dataset, trust="suggestions"), client_of(admin)
     assert b"\n'=1+1," in client.get(url("download-labels", dataset, label_set.pk)).getvalue()
     for address in (url("sentences", dataset), url("exam", dataset, dataset.exams.get().pk)):

@@ -32,7 +32,7 @@ def test_rules_act_only_while_approved_and_together_cover_a_sentence(dataset, cu
 
 
 def test_an_edited_rule_takes_over_on_approval_and_spot_checks_measure_it(dataset, curator):
-    ingest_reports(dataset, "Left opacity.", "Right opacity.", "Odd lucency.")
+    ingest_reports(dataset, "Left opacity.", "Right opacity.", "Left lucency.")
     old = approval.write_rule(dataset, curator, "", "lucency", Decision("neutral", {}))
     with pytest.raises(Refusal, match="sample"):
         approval.approve_rule(old, curator)
@@ -43,10 +43,10 @@ def test_an_edited_rule_takes_over_on_approval_and_spot_checks_measure_it(datase
         dataset, curator, "", "/opacit(y|ies)/", Decision("neutral", {}), replaces=old
     )
     run_jobs()
-    assert verdict(dataset, "Odd lucency.") == ("neutral", "rule")
+    assert verdict(dataset, "Left lucency.") == ("neutral", "rule")
     approval.approve_rule(new, curator)
     run_jobs()
-    assert verdict(dataset, "Odd lucency.") == ("", "")
+    assert verdict(dataset, "Left lucency.") == ("", "")
     assert len(served(dataset, curator, rule=new.pk)) == 2
     tag(dataset, curator, "Left opacity.", "neutral", checks_rule=new)
     tag(dataset, curator, "Right opacity.", "consolidation", checks_rule=new)
@@ -57,7 +57,7 @@ def test_an_edited_rule_takes_over_on_approval_and_spot_checks_measure_it(datase
 
 
 def test_two_edits_of_one_rule_are_never_both_in_force(dataset, curator, admin):
-    ingest_reports(dataset, "Odd lucency.")
+    ingest_reports(dataset, "Left lucency.")
     neutral = Decision("neutral", {})
     old = approval.write_rule(dataset, curator, "", "lucency", neutral)
     assert approval.write_rule(dataset, curator, "", "lucency", neutral) == old
@@ -67,7 +67,7 @@ def test_two_edits_of_one_rule_are_never_both_in_force(dataset, curator, admin):
         approval.revoke_rule(old, admin, seen="proposed")
     mine, yours = (
         approval.write_rule(dataset, admin, "", words, neutral, old)
-        for words in ("odd lucency", "lucent")
+        for words in ("left lucency", "lucent")
     )
     run_jobs()
     approval.approve_rule(mine, curator)
