@@ -41,7 +41,7 @@ def dataset_home(request: DatasetRequest) -> HttpResponse:
     refresh_if_outdated(dataset, Ontology(dataset).lexicon_version)
     stages = stages_of(visible)
     own = [stage for stage in stages if Role.ADMIN in request.roles or stage.for_curators]
-    context = {
+    context: dict[str, object] = {
         "stages": [(stage, stage in own) for stage in stages],
         "next": next((stage for stage in own if not stage.done), None),
         "withheld": visible.withheld,

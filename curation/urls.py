@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from curation.labels import search_views
 from curation.labels import views as label_views
@@ -6,7 +6,7 @@ from curation.ontology import views as ontology_views
 from curation.rules import views as rule_views
 from curation.tagging import progress_views, sentence_views, tagger_views, transfer_views
 
-in_dataset = [
+in_dataset: list[URLPattern | URLResolver] = [
     path("tag/", tagger_views.tagger, name="tagger"),
     path("tag/next/", tagger_views.next_sentences, name="next-sentences"),
     path("tag/decide/", tagger_views.decide, name="decide"),

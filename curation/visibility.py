@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
-from django.db.models.expressions import Combinable
 from django.db.models.functions import Substr
 from more_itertools import chunked
 
@@ -61,14 +60,14 @@ class Visible:
         states = self.dataset.sentence_states.all()
         if not self.is_blinded:
             return states
-        counted = states.alias(shown_reports=self._report_count()).filter(shown_reports__gt=0)
+        counted = states.alias(shown_reports=self._report_count()).filter(Q(shown_reports__gt=0))
         # The counts are as old as the last refresh, and a patient may have changed split since.
         return counted.filter(sentence_is_visible(self.user, self.dataset))
 
     def commonest_first(self, states: QuerySet[SentenceState]) -> QuerySet[SentenceState]:
         if self.is_blinded:
             # An early id can come from a withheld report, so the text breaks ties.
-            return states.order_by("-shown_reports", "sentence__digest")
+            return states.order_by(F("shown_reports").desc(), "sentence__digest")
         return states.order_by("-reports", "pk")
 
     def has_words(self, words: Iterable[str]) -> Q:
@@ -207,8 +206,8 @@ class Visible:
             return Coverage.model_validate(tagging.coverage_without.get(key_of(self.withheld), {}))
         return Coverage.model_validate(tagging.coverage)
 
-    def _report_count(self) -> Combinable:
-        count: Combinable = Value(0)
+    def _report_count(self) -> Any:
+        count: Any = Value(0)
         for split in self.splits:
             count += F(REPORTS_IN[split])
         return count

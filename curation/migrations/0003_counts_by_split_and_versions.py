@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -9,7 +11,7 @@ import curation.models
 LABELLED_SECTIONS = (0, 1, 2)  # as in `corpus.report_text.sentences`
 
 
-def count_by_split(apps, schema_editor):
+def count_by_split(apps: Any, schema_editor: Any) -> None:
     """For readers who are blinded now. The next refresh counts the other datasets."""
     database = schema_editor.connection.alias
     blinded = apps.get_model("corpus", "Embargo").objects.using(database).values("dataset")
@@ -25,7 +27,7 @@ def count_by_split(apps, schema_editor):
     states.filter(dataset__in=blinded).update(**counts)
 
 
-def name_sources(apps, schema_editor):
+def name_sources(apps: Any, schema_editor: Any) -> None:
     states = apps.get_model("curation", "SentenceState").objects
     source = models.Case(
         models.When(is_learned=True, then=models.Value("classifier")),

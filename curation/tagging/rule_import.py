@@ -42,7 +42,7 @@ def add_rules(
             rule.save()
             if rule.state != line.state:
                 differences.append(
-                    RuleDifference(rule=rule.pk, here=rule.state, in_file=line.state)
+                    RuleDifference(rule=rule.pk, here=Rule.State(rule.state), in_file=line.state)
                 )
         rules.append(rule)
     return rules, differences

@@ -11,6 +11,7 @@ from more_itertools import chunked
 from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.downloads import download
+from curation.models import Rule
 from curation.ontology.ontology_files import entries_of
 from curation.sentence_states import tagging_of
 from curation.tagging.tag_format import FORMAT, Head, Person, RuleLine, TagLine
@@ -38,7 +39,7 @@ def export_tags(dataset: Dataset) -> Iterator[str]:
                 pattern=rule.pattern,
                 kind=rule.kind,
                 findings=rule.findings,
-                state=rule.state,
+                state=Rule.State(rule.state),
                 origin=rule.origin,
                 replaces=rule_at.get(rule.replaces_id),
                 decided_by=person_at.get(rule.decided_by_id),

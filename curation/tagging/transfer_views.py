@@ -24,7 +24,7 @@ def transfer_page(request: DatasetRequest) -> HttpResponse:
         return redirect(request.path)
     visible = Visible(request.user, dataset)
     job = dataset.jobs.filter(kind=tag_import.IMPORT_TAGS, created_by=request.user).first()
-    context = {
+    context: dict[str, object] = {
         "form": form,
         "job": job,
         "tags": visible.tags().count(),
