@@ -75,6 +75,7 @@ _EXAM = word_set(
     require fluoroscopy iv intravenous noncontrast nonemergent therapy treatment tenderness
     notification documented receipt acknowledged called informed ordering referring department
     degraded magnified accentuates crowded marker shielded informative characterized document
+    feasible exist establish correlated notify discordant believed redemonstration
     followed recently unless variant shortness breath v detail message sent radiographer
     description emergency urgent mode setting condition control data referral perform depth
     cassette pacs hospital ultrasound echocardiography detailed planned first positional seated
@@ -118,6 +119,7 @@ DESCRIBING = DEGREES | word_set(
     noncalcified nondisplaced indeterminate benign amount demonstration
     new acute large larger big increased increasing increase worse worsening irregular nodular
     hyperdense
+    change process extremely densely obliquely oriented accessory fragment likewise ago back
     subcentimeter triangular metallic radiopaque radiodense suspicious indistinct artifactually
     immediately confluence superimposition stigmata sequela residua fat foci focus
     overlie vague bandlike strandy curvilinear tubular ovoid oblong lobulated spiculated
@@ -154,8 +156,8 @@ _FINDINGS = word_set(
     advancement advancing aerocolia aicd airless anchor aneurysm aneurysmal annuloplasty annulus
     aortoectasia aortosclerosis arteriosclerosis arteriosclerotic arthritic arthritis arthrodesis
     arthropathy arthroplasty arthrosis arthrotic artificial atelectasis atelectatic atheroma
-    atheromasia atheromatosis atheromatous atherosclerosis atherosclerotic atriocaval avr back
-    ball barrel biatrial bihilar biological bioprosthesis bioprosthetic biventricular blood blunt
+    atheromasia atheromatosis atheromatous atherosclerosis atherosclerotic atriocaval avr ball
+    barrel biatrial bihilar biological bioprosthesis bioprosthetic biventricular blood blunt
     blunted blunting bochdalek bovinum box brachiocephalic broadening broader broken
     bronchiectasis bronchiectatic bronchitic broncho bronchogram bronchopneumonia
     bronchopneumonic broviac bulging burst bypass cabg calcific calcification calcinosis calcium
@@ -167,56 +169,55 @@ _FINDINGS = word_set(
     congestive consolidated consolidating consolidation consolidative convex copd cor corevalve
     cpa crt cuff cuffing curvature curve cvc cvl cvp cystic ddd decompensation defibrillator
     deformity degenerate degenerated degeneration degenerative demineralization demineralized
-    deviates deviating device dextro dextroconvex dextrocurvature dextroscoliosis dialysis
-    dilatation dilated dilation discopathy disease dish dislodged displacing distended distension
-    distention disventilatory diversion djd dobbhoff dobhoff dolichoaorta drain drainage drawing
-    dual dystelectasis dystelectatic dysventilation dysventilatory ectasia ectatic edema effaced
+    deviates deviating dextro dextroconvex dextrocurvature dextroscoliosis dialysis dilatation
+    dilated dilation discopathy disease dish dislodged displacing distended distension distention
+    disventilatory diversion djd dobbhoff dobhoff dolichoaorta drain drainage drawing dual
+    dystelectasis dystelectatic dysventilation dysventilatory ectasia ectatic edema effaced
     effacement effect electronic elevated elevation elongated elongation emphysema emphysematous
-    empyema endobronchial endoprosthesis endotracheal endplate engorged enhanced enhancement
-    enlarged enlargement enteral enteric enters et ett eventrated eventration exaggerated
-    exaggeration feeding fibro fibroatelectasis fibroatelectatic fibrobronchiectatic
-    fibrocalcific fibrocavitary fibrolinear fibronodular fibroreticular fibrosclerosis
-    fibrosclerotic fibrosed fibrosing fibrosis fibrothorax fibrotic fibrous filled filling
-    fissural fixation flail flat flattened flattening fluidothorax formation fracture fractured
-    fragment fullness fusion fx ganz gaseous generator ghon gibbus globular granulomatous
-    groshong hardware harrington haziness hazy hemiarthroplasty hemodialysis hemopneumothorax
-    hemothorax hickman histoplasmoma honeycomb honeycombing horizontal hump hydropneumothorax
-    hydrothorax hyperaerated hyperaeration hyperdistended hyperdistention hyperexpanded
-    hyperexpansion hyperinflated hyperinflation hyperinsufflation hyperkyphosis hyperlucent
-    hyperostosis hypertension icd ij ijv ild ileus implant implantable implantation implanted
-    infection infectious infective infiltrate infiltration infiltrative infusaport inguinal
-    innominate instrumentation intensified interlobar internal intestinal intramedullary
-    introducer intubated intubation involvement jugular kerley kinked kinking kyphoplasty
-    kyphoscoliosis kyphoscoliotic kyphosis kyphotic laminectomy leftward leg lengthened lesion
-    lesser levo levoconvex levocurvature levoscoliosis lij lipping liquid looped loss lrti lumen
-    lvf lymphadenopathy mainstem maker malplaced malpositioned marrow masslike mechanical
-    mediport metalwork metastasis meteorism micra microatelectasis micronodule midfoot mineral
-    misplaced mitral morgagni muscle mvr nail nasoenteric nasogastric nasojejunal needs neoplasm
-    ng ngt nj obliterated obliterating obliteration obscuration obscured obscuring occupying og
-    ogt omarthrosis opacification opacified orif orogastric orotracheal orthopedic osteoarthritic
-    osteoarthritis osteoarthrosis osteochondrosis osteopenia osteopenic osteophyte osteophytic
-    osteophytosis osteoporosis osteoporotic osteosynthesis overexpanded overexpansion
-    overinflated overinflation overload pace pacemaker pacer pachypleuritis pacing past peel
-    peribronchial peribronchovascular permacath permcath pic picc pigtail plana plaque plating
-    pleuropneumonia pleurx plump pneumomediastinum pneumonia pneumonic pneumopericardium
-    pneumoperitoneum pneumothorax pnx port portacath poststernotomy powerport ppm pre primary
-    probe procedure prominence prominent pronounced prosthesis prosthetic protruding ptx pulse
-    pushed pyopneumothorax quantity quinton raised rarefaction rarefied redistribution reinforced
-    reinforcement relaxation repair replaced replacement repositioned repositioning
-    resynchronization reticular reticulation reticulo reticulonodular retracted retracting
-    retraction riding rightward rij rind rod rotator rotoscoliosis roundish ryle scar scarred
-    scarring sclerosed sclerosis sclerotic scoliosis scoliotic screw septal set shaded shading
-    shadowing shaldon shallowing sheath sinuous site spn spondylarthrosis spondyloarthritic
-    spondyloarthrosis spondylodesis spondylophyte spondylosis spondylotic spur spurring
-    stabilization staple stasis stem stimulating stimulator stitches strand streak stromal
-    subclavian subpulmonary subpulmonic suprapatellar surgery surgical suture svc swan syndrome
-    tavi tavr tendinitis tendinopathy tendinosis tendon tendonitis tesio thick thickened
-    thickening thoracostomy tivad tortuosity tortuous torturous trabecular tracheostomy
-    tracheotomy track tracking tract tram transcatheter transcutaneous transplant transplantation
-    transplanted trapping tricuspid triple tube tuberculoma tumor tumoral twisted umbilical
-    uncoiled uncoiling unfolded unfolding unrolled unrolling unwinding unwound uvc valve valvular
-    valvuloplasty vas vascath veiled vena ventral vertebroplasty walled wedged wedging widened
-    widening wiring"""
+    empyema endobronchial endoprosthesis endotracheal endplate engorged enhancement enlarged
+    enlargement enteral enteric enters et ett eventrated eventration exaggerated exaggeration
+    feeding fibro fibroatelectasis fibroatelectatic fibrobronchiectatic fibrocalcific
+    fibrocavitary fibrolinear fibronodular fibroreticular fibrosclerosis fibrosclerotic fibrosed
+    fibrosing fibrosis fibrothorax fibrotic fibrous filled filling fissural fixation flail flat
+    flattened flattening fluidothorax formation fracture fractured fullness fusion fx ganz
+    gaseous generator ghon gibbus globular granulomatous groshong hardware harrington haziness
+    hazy hemiarthroplasty hemodialysis hemopneumothorax hemothorax hickman histoplasmoma
+    honeycomb honeycombing horizontal hump hydropneumothorax hydrothorax hyperaerated
+    hyperaeration hyperdistended hyperdistention hyperexpanded hyperexpansion hyperinflated
+    hyperinflation hyperinsufflation hyperkyphosis hyperlucent hyperostosis hypertension icd ij
+    ijv ild ileus implant implantable implantation implanted infection infectious infective
+    infiltrate infiltration infiltrative infusaport inguinal innominate instrumentation
+    intensified interlobar internal intestinal intramedullary introducer intubated intubation
+    involvement jugular kerley kinked kinking kyphoplasty kyphoscoliosis kyphoscoliotic kyphosis
+    kyphotic laminectomy leftward leg lengthened lesion lesser levo levoconvex levocurvature
+    levoscoliosis lij lipping liquid looped loss lrti lumen lvf lymphadenopathy mainstem maker
+    malplaced malpositioned marrow masslike mechanical mediport metalwork metastasis meteorism
+    micra microatelectasis micronodule midfoot mineral misplaced mitral morgagni muscle mvr nail
+    nasoenteric nasogastric nasojejunal needs neoplasm ng ngt nj obliterated obliterating
+    obliteration obscuration obscured obscuring occupying og ogt omarthrosis opacification
+    opacified orif orogastric orotracheal orthopedic osteoarthritic osteoarthritis osteoarthrosis
+    osteochondrosis osteopenia osteopenic osteophyte osteophytic osteophytosis osteoporosis
+    osteoporotic osteosynthesis overexpanded overexpansion overinflated overinflation overload
+    pace pacemaker pacer pachypleuritis pacing past peel peribronchial peribronchovascular
+    permacath permcath pic picc pigtail plana plaque plating pleuropneumonia pleurx plump
+    pneumomediastinum pneumonia pneumonic pneumopericardium pneumoperitoneum pneumothorax pnx
+    port portacath poststernotomy powerport ppm pre primary probe procedure prominence prominent
+    pronounced prosthesis prosthetic protruding ptx pulse pushed pyopneumothorax quantity quinton
+    raised rarefaction rarefied redistribution reinforced reinforcement relaxation repair
+    replaced replacement repositioned repositioning resynchronization reticular reticulation
+    reticulo reticulonodular retracted retracting retraction riding rightward rij rind rod
+    rotator rotoscoliosis roundish ryle scar scarred scarring sclerosed sclerosis sclerotic
+    scoliosis scoliotic screw septal set shaded shading shadowing shaldon shallowing sheath
+    sinuous site spn spondylarthrosis spondyloarthritic spondyloarthrosis spondylodesis
+    spondylophyte spondylosis spondylotic spur spurring stabilization staple stasis stem
+    stimulating stimulator stitches strand streak stromal subclavian subpulmonary subpulmonic
+    suprapatellar surgery surgical suture svc swan syndrome tavi tavr tendinitis tendinopathy
+    tendinosis tendon tendonitis tesio thick thickened thickening thoracostomy tivad tortuosity
+    tortuous torturous trabecular tracheostomy tracheotomy track tracking tract tram
+    transcatheter transcutaneous transplant transplantation transplanted trapping tricuspid
+    triple tube tuberculoma tumor tumoral twisted umbilical uncoiled uncoiling unfolded unfolding
+    unrolled unrolling unwinding unwound uvc valve valvular valvuloplasty vas vascath veiled vena
+    ventral vertebroplasty walled wedged wedging widened widening wiring"""
 )
 FAULTS = _GENERAL_FAULTS | _FINDINGS
 # An unlisted word with one of these endings names a disease, so "no pneumatocele" is understood.
