@@ -28,6 +28,8 @@ TITLES = word_set("dr mr mrs ms miss")  # The word after one is a name.
 PLACING = word_set("in within")
 BELONGING = word_set("of in within")
 STATING = VERBS | PLACING
+# "CT may be useful" is advice, but "borderline mediastinum on this view" is not.
+SUSPECTING = word_set("borderline questionable equivocal suspicious concerning worrisome doubtful")
 # A statement with one of these cues says that all is well, or speaks of something else.
 REASSURING = ASIDES | {Cue.NORMAL, Cue.UNCHANGED}
 # Where they are not negated, these cues report something.
@@ -159,6 +161,8 @@ class _Sentence:
         is_hedged = any(self.statuses[index] is Status.HEDGED for index in statement)
         if is_hedged and (Cue.NORMAL in cues or cues.isdisjoint(ASIDES)):
             return whole
+        if is_hedged and not SUSPECTING.isdisjoint(self.words[statement.start : statement.stop]):
+            return whole
         if cues.isdisjoint(REASSURING) and self._states_something(statement):
             return whole
         return []
@@ -184,8 +188,8 @@ class _Sentence:
             return False
         if self.cue_at[index] or word in PLAIN or word[0].isdigit():
             return True
-        if word in DEGREES:
-            return Cue.ASIDE in self.cue_at[index + 1 : index + 3]
+        if word in DEGREES or word == "associated":
+            return Cue.ASIDE in self.cue_at[index + 1 : index + 4]
         return index > 0 and self.words[index - 1] in TITLES
 
     def _is_known(self, index: int) -> bool:

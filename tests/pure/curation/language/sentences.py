@@ -180,6 +180,7 @@ No effusion, lungs look ratty
 No pneumothorax trapped lung persists
 Borderline mediastinum
 Questionable left base
+Borderline mediastinum on this view
 Possibly normal
 Normal?
 Stable postoperative changes
