@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from curation.language.cues import ASIDES, DENIALS, HEDGES, Cue
 from curation.language.decisions import UNCERTAIN, Decision, Kind, note_finding
 from curation.language.english import is_english
-from curation.language.hedges import CERTAINTY as CERTAINTY
+from curation.language.hedges import CERTAINTY
 from curation.language.matching import (
     MAX_WORDS,
     Mention,
