@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 
 
 class SupervisedWorker:
+    _is_new: bool
+
     def __init__(self, queue: str, gpus: list[str]) -> None:
         self._queue = queue
         self._gpus = gpus

@@ -17,7 +17,7 @@ MAX_BYTES = 2 * 2**20
 SHIPPED = {
     "textray": "TextRay's 40 findings",
     "chestx-ray14": "ChestX-ray14's 14 findings",
-    "modern": "A modern list of 37 findings",
+    "modern": "A modern list of 40 findings",
 }
 
 

@@ -68,12 +68,9 @@ def _apply_rules(claim: Claim, changed: list[Rule]) -> None:
     approved = {rule.pk: rule.decision for rule in dataset.rules.filter(state=Rule.State.APPROVED)}
     matched = RuleMatch.objects.filter(rule__in=changed).values("sentence")
     chosen = Q(sentence__in=matched)
-    no_longer_decided = set(
-        integer_columns(
-            dataset.sentence_states.filter(chosen, source=Source.RULE).values_list("pk")
-        )[0].tolist()
-    )
-    by_decision = defaultdict(list)
+    ruled = dataset.sentence_states.filter(chosen, source=Source.RULE).values_list("pk")
+    no_longer_decided = set(integer_columns(ruled)[0].tolist())
+    by_decision: dict[tuple[str, tuple[tuple[str, str], ...]], list[int]] = defaultdict(list)
     for matches, alike in sentences_by_matches(approved, chosen):
         if decided := rules_decide(matches, approved):
             kind, findings = ontology.resolve(decided[1])

@@ -47,7 +47,9 @@ def test_yaos_experiment_is_two_commands(real_data):
     folder = real_data / "chestx-ray14"
     result = command("ingest", folder, "--dataset", "nih")
     assert (result["exams"], result["images"]) == (621, 621)
-    assert [each["cause"][:7] for each in result["rejected"]] == [f"{112_120 - 621:,}"]
+    causes = {each["item"]: each["cause"] for each in result["rejected"]}
+    assert causes.pop("BBox_List_2017.csv.gz")  # It is not used, and so it is listed.
+    assert [cause[:7] for cause in causes.values()] == [f"{112_120 - 621:,}"]
 
     header, *rows = label_rows(Dataset.objects.get().label_sets.get())
     test = set((folder / "test_list.txt").read_text().split())

@@ -67,7 +67,11 @@ def test_its_site_gives_the_same_answers_and_finishes_its_jobs(release, source, 
         return answer_of(response.content.decode(), address)
 
     for address, then in stored["answers"].items():
-        assert like(call("GET", address), then) == then, address
+        now = like(call("GET", address), then)
+        if "stale_after" in now:
+            # A release may read sentences better, and then says so of older label sets.
+            now["stale_after"] = [why for why in now["stale_after"] if why != "a changed lexicon"]
+        assert now == then, address
 
     site.stop()
     site.start()

@@ -73,6 +73,10 @@ def scene(world):
     approved = dataset.rules.get(name="Something is not there")
     approve_rule(approved, user)
     run_jobs()
+    cancelled = create_run(world.run.label_set, user, "quick", TINY | {"seed": "1"})
+    cancel(cancelled.job, user)
+    waiting = create_run(world.run.label_set, user, "quick", TINY | {"seed": "2"})
+    cancel(waiting.job, user)
     undoable = building.ingest(dataset, [{"exam_id": "later", "report": "Mass.", "frontal": 900}])
     undoable.images.update(view="unknown")
     preview = create_import(
@@ -80,9 +84,7 @@ def scene(world):
     )
     request_preview(preview, user, ReadOptions())
     run_jobs()
-    cancelled = create_run(world.run.label_set, user, "quick", TINY | {"seed": "1"})
-    cancel(cancelled.job, user)
-    waiting = create_run(world.run.label_set, user, "quick", TINY | {"seed": "2"})
+    retry(waiting.job, user)
     return Scene(world, user, [draft], preview, undoable, waiting, cancelled, approved)
 
 
@@ -267,9 +269,11 @@ def bodies(scene):
 
 def post(client, address, body):
     if any(isinstance(value, tuple) for value in body.values()):
-        return client.post(
-            address, {name: SimpleUploadedFile(*file) for name, file in body.items()}
-        )
+        form = {
+            name: SimpleUploadedFile(*value) if isinstance(value, tuple) else value
+            for name, value in body.items()
+        }
+        return client.post(address, form)
     return client.post(address, json.dumps(body), "application/json")
 
 
