@@ -19,6 +19,7 @@ from corpus.removed import lift_removal
 from corpus.report_history import report_status, versions_of
 from curation.labels.naming import current_label_set
 from curation.labels.provenance import OpenLabelSet
+from curation.tagging.attributes import CHOICES
 from jobs.models import Job
 from training.blinding import model_is_visible
 from training.scoring import stored_predictions
@@ -116,6 +117,9 @@ class ExamQuery(PageQuery):
     finding = serializers.CharField(
         default="", help_text="A key; positive in the current label set."
     )
+    side = serializers.ChoiceField(CHOICES["side"], default="", help_text="Of that finding.")
+    size = serializers.ChoiceField(CHOICES["size"], default="", help_text="Of that finding.")
+    change = serializers.ChoiceField(CHOICES["change"], default="", help_text="Of that finding.")
     view = serializers.ChoiceField(list(HAVING), default="")
     split = serializers.ChoiceField(Split.values, default="")
     cohort = serializers.ChoiceField(["adult-pa"], default="")

@@ -100,7 +100,7 @@ def _operation(
             success = {status: _page_shape(cast(Hashable, returns))}
         else:
             success = {status: returns}
-        has_files = body and any(_is_file(field) for field in body().fields.values())
+        has_files = body is not None and any(_is_file(field) for field in body().fields.values())
         media_type = "multipart/form-data" if has_files else "application/json"
         needs = f"Needs the role: {permission.role_names}." if permission else ""
         return extend_schema(

@@ -34,7 +34,9 @@ def sentence(rank):
     for choices in PARTS:
         wording, place = divmod(wording, len(choices))
         words.append(choices[place])
-    return " ".join(filter(None, [*words, f"about {size} mm" * (size > 0)])) + "."
+    if size:
+        words.append(f"about {size} mm")
+    return " ".join(filter(None, words)) + "."
 
 
 def reports(count):

@@ -10,8 +10,10 @@ from corpus.embargoes import visible_exams
 from corpus.inventory import adults_with_pa
 from corpus.models import Exam, Image, Report
 from corpus.text_search import with_words
+from curation.labels.exam_details import exams_with_attributes
 from curation.labels.label_files import LabelFiles
 from curation.labels.naming import current_label_set
+from curation.tagging.attributes import CHOICES
 
 
 def _has(**image: str) -> Q:
@@ -35,6 +37,9 @@ class ExamFilter(NamedTuple):
     view: str = ""
     split: str = ""
     cohort: str = ""
+    side: str = ""  # of the finding, as are its size and change
+    size: str = ""
+    change: str = ""
 
 
 def find_exams(
@@ -52,7 +57,7 @@ def find_exams(
         named = exams.filter(source_id=wanted.search.strip())
         exams = named if named.exists() else with_words(exams, dataset, wanted.search.split()[:20])
     if wanted.finding:
-        ids = _positive(exams, dataset, wanted.finding, after, count)
+        ids = _with_positive_label(exams, dataset, wanted, after, count)
     else:
         ids = _ids(exams, count)
     chosen = Exam.objects.filter(pk__in=ids).order_by("pk")
@@ -64,15 +69,20 @@ def _ids(exams: QuerySet[Exam], count: int) -> list[int]:
     return list(exams.values_list("pk", flat=True)[:count])
 
 
-def _positive(
-    exams: QuerySet[Exam], dataset: Dataset, key: str, after: int, count: int
+def _with_positive_label(
+    exams: QuerySet[Exam], dataset: Dataset, wanted: ExamFilter, after: int, count: int
 ) -> list[int]:
+    key = wanted.finding
     label_set = current_label_set(dataset)
     keys = [finding["key"] for finding in label_set.findings] if label_set else []
     if label_set is None or key not in keys:
         return []
-    files = LabelFiles.load(label_set.folder)
-    candidates = files.exam_ids[files.labels[:, keys.index(key)] == 1]
+    attributes = {name: getattr(wanted, name) for name in CHOICES if getattr(wanted, name)}
+    if attributes:
+        candidates = np.array(exams_with_attributes(label_set, key, attributes), np.int64)
+    else:
+        files = LabelFiles.load(label_set.folder)
+        candidates = files.exam_ids[files.labels[:, keys.index(key)] == 1]
     found: list[int] = []
     for start in range(np.searchsorted(candidates, after), len(candidates), CANDIDATES_AT_ONCE):
         some = candidates[start : start + CANDIDATES_AT_ONCE].tolist()

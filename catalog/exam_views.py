@@ -16,6 +16,7 @@ from corpus.images import VIEWS, best_of_each_view
 from corpus.models import Exam, Image, Report
 from corpus.report_history import other_versions, report_status
 from corpus.report_text.sentences import LABELLED_SECTIONS
+from curation.labels.exam_details import attributes_of_exam
 from curation.labels.naming import current_label_set
 from curation.labels.provenance import OpenLabelSet
 from curation.ontology.findings import Ontology
@@ -85,7 +86,12 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
         labels = opened.labels(exam.pk)
         context["label_set"] = label_set
         context["outcome"] = opened.outcome(exam.pk)
-        context["positives"] = [opened.names[key] for key, label in labels.items() if label == 1]
+        attributes = attributes_of_exam(label_set, exam.pk)
+        context["positives"] = [
+            ", ".join([opened.names[key], *filter(None, attributes.get(key, {}).values())])
+            for key, label in labels.items()
+            if label == 1
+        ]
         context["decided"] = opened.sentences([exam.pk])[exam.pk]
     run = dataset.runs.filter(job__state=Job.State.DONE).first()
     if run and model_is_visible(request.user, dataset):

@@ -16,6 +16,7 @@ from corpus.previews import Preview
 from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 from curation.ontology.ontology_files import SHIPPED
+from curation.tagging.attributes import CHOICES
 
 LISTED_ENTRIES = 200
 LISTED_INSIDE = 20
@@ -215,5 +216,9 @@ class ExamFilterForm(forms.Form):
         findings = sorted((f["key"], f["name"]) for f in current.findings) if current else []
         field: Any = self.fields["finding"]
         field.choices = [("", "Any labels" if current else "No label set yet"), *findings]
+        if data.get("finding"):
+            for name, values in CHOICES.items():
+                choices = [("", f"Any {name}"), *((value, value) for value in values)]
+                self.fields[name] = forms.ChoiceField(required=False, choices=choices)
         for each in self.fields:
             self.fields[each].widget.attrs["aria-label"] = each.title()

@@ -10,6 +10,8 @@ from corpus.models import Image, Import
 from corpus.removed import REMOVED
 from jobs.results import JobResult
 
+FOR_EXAMPLE = " Compare exams "  # A removal may cut a warning here.
+
 
 class ImportResult(JobResult):
     exams: int
@@ -82,6 +84,6 @@ def _leading_zeros_warning(source: Import) -> str:
     count = own.values("patient").distinct().count()
     return (
         "Some patient ids differ from others only by leading zeros, so one person may be in two "
-        f"splits. Patients of this import with such an id: {count:,}. "
-        f"Compare exams {first.source_id} and {other.source_id}."
+        f"splits. Patients of this import with such an id: {count:,}."
+        f"{FOR_EXAMPLE}{first.source_id} and {other.source_id}."
     )

@@ -78,7 +78,7 @@ def _preview_page(request: DatasetRequest, source: Import) -> HttpResponse:
         with refusals_as_errors(form):
             _start_or_preview(request, source, form)
             return redirect(request.path)
-        # What was chosen stays, and sending it again previews it in place of the other's choice.
+        # The form keeps this user's choices. Sending it again replaces the colleague's preview.
         form.data = request.POST.copy()
         form.data["seen"] = importing.preview_version(source)
     context = {"source": source, "job": source.preview_job, "preview": preview, "form": form}

@@ -13,6 +13,7 @@ from more_itertools import chunked
 
 from accounts.models import Dataset
 from catalog import importing
+from catalog.import_results import FOR_EXAMPLE
 from common.uploads import discard_uploads, stored_path
 from corpus.deleting import files_in_use
 from corpus.formats.records import Rejected
@@ -97,11 +98,21 @@ def _erase_from_jobs(dataset: Dataset, removed: RemovedIds) -> None:
         if removed.named_in(path.name):
             job.params["path"] = str(path.with_name("erased"))
             job.save(update_fields=["params"])
+    for job in ended.filter(kind=importing.IMPORT, result__has_key="warnings"):
+        job.result["warnings"] = [
+            _without_example(each, removed) for each in job.result["warnings"]
+        ]
+        job.save(update_fields=["result"])
     errors = ended.exclude(error="").values_list("pk", "error")
     ended.filter(pk__in=[pk for pk, text in errors if removed.quoted_in(text)]).update(error=ERASED)
     log = LogLine.objects.filter(job__dataset=dataset)
     lines = log.values_list("pk", "text")
     log.filter(pk__in=[pk for pk, text in lines if removed.quoted_in(text)]).update(text=ERASED)
+
+
+def _without_example(warning: str, removed: RemovedIds) -> str:
+    general, _, example = warning.partition(FOR_EXAMPLE)
+    return general if removed.named_in(example) else warning
 
 
 def _delete_stray_copies() -> None:

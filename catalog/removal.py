@@ -135,19 +135,20 @@ def _remove(job: Job, patient_id: int, uses: Uses) -> Removal:
     patient = _still_there(dataset, patient_id)
     exams = _exam_ids(patient)
     _require_no_open_study(dataset, exams)
-    erase_from_training(patient)
+    deliveries = [d for own in deliveries_of(exams).values() for d in own if not d.is_refused]
+    keys = keys_of(deliveries)
+    erase_from_training(patient, keys)
     source_ids = list(patient.exams.values_list("source_id", flat=True))
     for study in dataset.studies.filter(Q(pk__in=uses.studies) | ~Q(listed=[])):
         erase_cases(study, job.created_by, exams, source_ids)
 
-    deliveries = [d for own in deliveries_of(exams).values() for d in own if not d.is_refused]
-    keys = keys_of(deliveries)
     digests = [removed.patient_digest(patient.pseudonym), *map(removed.exam_digest, sorted(keys))]
     # An exam is its own patient until its patient's id is known.
     pseudonyms = {patient.pseudonym, *(pseudonym_of(patient_key("", key)) for key in keys)}
     reports = list(Report.objects.filter(exam__in=exams).values_list("pk", flat=True))
-    sentences = _delete_reports(dataset, reports, pseudonyms)
+    sentences, patterns = _delete_reports(dataset, reports, pseudonyms)
     digests += map(removed.removed_sentence_digest, sentences)
+    digests += map(removed.pattern_digest, patterns)
     images = list(Image.objects.filter(exam__in=exams))
     for image in images:
         delete_viewer_files(image)
@@ -171,16 +172,18 @@ def _remove(job: Job, patient_id: int, uses: Uses) -> Removal:
     return dataset.removals.create(job=job, digests=digests, result=result)
 
 
-def _delete_reports(dataset: Dataset, ids: list[int], pseudonyms: set[str]) -> list[str]:
-    """With the sentences that only this patient had, whose digests it returns."""
+def _delete_reports(
+    dataset: Dataset, ids: list[int], pseudonyms: set[str]
+) -> tuple[list[str], list[str]]:
+    """Returns the digests of the sentences that only they had, and the rules' erased patterns."""
     only_theirs = dict(deleting.delete_reports(dataset, ids).values_list("pk", "digest"))
     kept = KeptSentence.objects.filter(pseudonym__in=pseudonyms, sentence__dataset=dataset)
     outlived = dataset.sentences.filter(pk__in=kept.values("sentence"), occurrences=None)
     only_theirs.update(outlived.values_list("pk", "digest"))
     kept.delete()
-    erase_sentences(dataset, list(only_theirs))
+    patterns = erase_sentences(dataset, list(only_theirs))
     dataset.sentences.filter(pk__in=only_theirs).delete()
-    return list(only_theirs.values())
+    return list(only_theirs.values()), patterns
 
 
 def _still_there(dataset: Dataset, patient_id: int) -> Patient:

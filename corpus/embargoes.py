@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Dataset, User
-from corpus.models import Embargo, Exam, Occurrence, Sentence
+from corpus.models import Embargo, Exam, Occurrence
 
 
 def withheld_splits(user: User, dataset: Dataset) -> set[str]:
@@ -37,10 +37,6 @@ def sentence_is_visible(user: User, dataset: Dataset, field: str = "sentence") -
     if not withheld_splits(user, dataset):
         return Q()
     return Q(Exists(visible_occurrences(user, dataset).filter(sentence=OuterRef(field))))
-
-
-def visible_sentences(user: User, dataset: Dataset) -> QuerySet[Sentence]:
-    return dataset.sentences.filter(sentence_is_visible(user, dataset, "pk"))
 
 
 def impose_embargo(holder: str, user: User, dataset: Dataset, split: str) -> None:

@@ -1,4 +1,4 @@
-"""Reading stored images, and serving them without their headers or names."""
+"""Stored images: an exam's frontal and lateral, and serving them without headers or names."""
 
 import hashlib
 from collections.abc import Callable, Iterable

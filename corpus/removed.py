@@ -36,6 +36,10 @@ def removed_sentence_digest(digest: str) -> str:
     return pseudonym_of(f"removed sentence:{digest}")
 
 
+def pattern_digest(pattern: str) -> str:
+    return pseudonym_of(f"removed pattern:{pattern}")
+
+
 class RemovedIds:
     """Those of all the dataset's removals that have not been lifted."""
 
@@ -54,6 +58,9 @@ class RemovedIds:
 
     def has_sentence(self, normalised: str) -> bool:
         return removed_sentence_digest(sentence_digest(normalised)) in self._removal_of
+
+    def has_pattern(self, pattern: str) -> bool:
+        return pattern_digest(pattern) in self._removal_of
 
     def removal_of(self, record: ExamRecord) -> int | None:
         if not self:

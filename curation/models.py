@@ -97,7 +97,7 @@ class Rule(models.Model):
 
 
 class RuleMatch(models.Model):
-    """See `curation.language.patterns.Match`."""
+    """See `curation.language.rule_matching.Match`."""
 
     rule = models.ForeignKey(Rule, models.CASCADE, related_name="matches", db_index=False)
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="rule_matches")

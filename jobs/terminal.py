@@ -53,7 +53,7 @@ def _run_or_follow(job: Job, watcher: Watcher) -> None:
         is_followed = job.state == Job.State.RUNNING and claim is None
         if not is_followed and not due_jobs().filter(pk=job.pk).exists():
             return
-        # No worker may be running to do the job that holds this one up.
+        # There may be no worker to run the job that holds this one up.
         for other in ready_jobs().filter(dataset=job.dataset).exclude(pk=job.pk):
             if not is_followed and KINDS[other.kind].runs_alone:
                 run_job(other.pk)

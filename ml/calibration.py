@@ -7,7 +7,7 @@ with slopes drawn towards a common one, since a rare finding has too few positiv
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # It loads `optimize` on first use, which the web process never makes.
+import scipy  # It loads `optimize` on first use, so the web process stays small.
 from numpy.typing import NDArray
 from scipy import special
 

@@ -31,7 +31,7 @@ NUMBERS: dict[str, float] = {Grade.Answer.PRESENT: 1, Grade.Answer.ABSENT: 0}
 
 
 class AnalysedStudy(JobResult):
-    versions: dict[str, str] = {"Readroom": "0.1.0"}  # the release that recorded none
+    versions: dict[str, str] = {"Readroom": "0.1.0"}  # for results that 0.1.0 stored
 
 
 class AnswerSheet:

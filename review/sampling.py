@@ -43,7 +43,7 @@ def draw_pools(
         for found in sorted(hits, key=len):
             wanted = study.positives - len(found & pools.keys())
             take(wanted, Case.Pool.POSITIVE, [c for c in shuffled if c.exam in found])
-        # Shuffled anew: in the first order, the positives that were left over all stand late.
+        # Shuffled again, or the positives that were left over would all come at the end.
         random.Random(f"{study.seed}:rest").shuffle(shuffled)
         take(study.randoms, Case.Pool.RANDOM, shuffled)
     if not pools:

@@ -53,7 +53,8 @@ def create_draft(
 ) -> Study:
     """The new draft, or the one that an earlier copy of the same request made."""
     require_not_withheld(by, study)
-    User.objects.select_for_update(no_key=True).get(pk=by.pk)  # So that two copies take turns.
+    # The user's row is locked, so that a request which was sent twice finds its first draft.
+    User.objects.select_for_update(no_key=True).get(pk=by.pk)
     twin = designs.same_draft(study, by, findings, seed_was_chosen)
     if twin is None:
         save_draft(study, by, findings)

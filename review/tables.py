@@ -168,7 +168,8 @@ def _aid_rows(result: FindingAgreement) -> Rows:
         if aid.mrmc:
             yield [*changes, *aid.mrmc.auc, *_mrmc_test(aid.mrmc)]
         else:
-            yield [*changes, *[None] * len(AID_TEST.split())]
+            blanks = [None for _ in AID_TEST.split()]
+            yield [*changes, *blanks]
 
 
 AGAINST_READERS = "model_aar constant_aar delta ci_low ci_high verdict threshold threshold_basis"

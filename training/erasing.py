@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 from django.conf import settings
@@ -32,10 +32,10 @@ WORD = re.compile(r"[^\W_]+")
 LONGEST_PATIENT_ID_WORDS = 6
 
 
-def erase_from_training(patient: Patient, names_them: Callable[[str], bool] | None = None) -> None:
+def erase_from_training(patient: Patient, other_ids: Collection[str] = ()) -> None:
     """Call it in the transaction that removes the patient, before their rows are deleted.
 
-    `names_them` spots further ids of theirs in a text, such as DICOM UIDs.
+    `other_ids` are further ids of their exams, such as DICOM UIDs.
     """
     # No job can be added to the dataset while its row is locked.
     dataset = Dataset.objects.select_for_update().get(pk=patient.dataset_id)
@@ -56,7 +56,7 @@ def erase_from_training(patient: Patient, names_them: Callable[[str], bool] | No
     erase_images(cache_root(), np.array([image.sha256 for image in images], KEY))
 
     dataset.jobs.filter(kind=EXPLAIN, params__exam_id__in=exam_ids).delete()
-    traces = Traces(patient, images, names_them)
+    traces = Traces(patient, images, other_ids)
     for job in dataset.jobs.filter(kind=PREDICT).select_for_update(no_key=True):
         _erase_from_scoring_job(job, traces)
     for folder in settings.READROOM_HOME.glob(f"{scratch_prefix(dataset)}*"):
@@ -98,12 +98,11 @@ class Traces:
     """What gives a patient away in a scoring job's result."""
 
     def __init__(
-        self, patient: Patient, images: Collection[Image], names_them: Callable[[str], bool] | None
+        self, patient: Patient, images: Collection[Image], other_ids: Collection[str]
     ) -> None:
-        self._names_them = names_them
         self._pseudonym = patient.pseudonym
         self._fingerprints = {patient.pseudonym, *(image.pixel_digest for image in images)}
-        self._names = set(patient.exams.values_list("source_id", flat=True))
+        self._names = {*patient.exams.values_list("source_id", flat=True), *other_ids}
 
     def own_exams(self, result: ScoredUpload) -> set[str]:
         """The upload's ids for the patient's exams. From here on, they count as traces too."""
@@ -117,8 +116,6 @@ class Traces:
         return exams
 
     def are_in(self, text: str) -> bool:
-        if self._names_them and self._names_them(text):
-            return True
         for name in self._names:
             if name in text and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text):
                 return True

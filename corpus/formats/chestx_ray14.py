@@ -20,7 +20,7 @@ from corpus.formats.records import (
 )
 from corpus.formats.tables import Table, squash
 from corpus.formats.text import Text
-from corpus.formats.views import view_in
+from corpus.formats.view_words import view_in
 
 TABLE_NAME = re.compile(r"data_entry_2017.*\.csv(\.gz)?", re.IGNORECASE)
 LISTS = ("test_list.txt", "train_val_list.txt")

@@ -15,7 +15,7 @@ from corpus.formats.dicom_regions import Region, region_of
 from corpus.formats.dicom_renditions import Rendition, rendition_of
 from corpus.formats.dicom_values import items_of, text_of
 from corpus.formats.records import UNKNOWN, ExamRecord, File, ImageRecord, Records
-from corpus.formats.views import View, view_in
+from corpus.formats.view_words import View, view_in
 
 RADIOGRAPHS = ("CR", "DX", "RG", "OT", "SC", "")
 # What anonymisers write into every file's accession number.

@@ -27,7 +27,7 @@ from corpus.formats.records import (
 )
 from corpus.formats.statuses import read_status
 from corpus.formats.tables import Row, Table
-from corpus.formats.views import View, view_in
+from corpus.formats.view_words import View, view_in
 from corpus.formats.workbooks import without_escapes
 from corpus.report_text.markup import plain_text
 from corpus.report_text.sections import SECTION_ORDER, opens_as_addendum, report_from_sections

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus.formats import chexpert
 from corpus.formats.records import ImageRecord, Rejected
-from corpus.formats.views import View
+from corpus.formats.view_words import View
 
 
 def image_inside(folder: Path, name: str, view: View) -> ImageRecord | Rejected:

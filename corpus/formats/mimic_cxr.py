@@ -16,7 +16,7 @@ from corpus.formats.records import (
 )
 from corpus.formats.report_files import report_in
 from corpus.formats.tables import Table
-from corpus.formats.views import View, view_in
+from corpus.formats.view_words import View, view_in
 
 PATH = re.compile(r"/p(?P<patient>\d+)/s(?P<exam>\d+)(?:\.txt|/[^/]+\.(?P<image>dcm|jpg|png))$")
 OWN_TABLE = re.compile(r"mimic-cxr-.*(metadata|split)\.csv(\.gz)?")

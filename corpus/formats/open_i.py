@@ -8,7 +8,7 @@ from pathlib import Path
 from corpus.formats.image_paths import image_inside
 from corpus.formats.records import ExamRecord, ImageRecord, Records, Rejected, Source
 from corpus.formats.tables import Table
-from corpus.formats.views import view_in
+from corpus.formats.view_words import view_in
 from corpus.report_text.sections import SECTION_ORDER, report_from_sections
 
 REPORTS, PROJECTIONS = "indiana_reports.csv", "indiana_projections.csv"

@@ -3,7 +3,7 @@
 import re
 
 from corpus.formats.records import ExamRecord, File, ImageRecord, Records
-from corpus.formats.views import view_in
+from corpus.formats.view_words import view_in
 
 OPEN_I_NAME = re.compile(r"(?:CXR)?(\d+)_(?:\d+_)?IM-\d+")
 NAME_AND_VIEW = re.compile(r"(?:(.+)[_. -])?(pa|ap|frontal|lat|lateral|ll)[_ -]?\d*", re.IGNORECASE)

@@ -118,7 +118,7 @@ class Comparison:
         self._files = files = LabelFiles.load(label_set.folder)
         self._keys = [finding["key"] for finding in label_set.findings]
         read = read_reports(check)
-        comparable = _of_the_same_text(read, files)
+        comparable = read if label_set.is_ready else _of_the_same_text(read, files)
         self._changed = len(read) - len(comparable)
         self.reference = Reference(check, comparable, self._keys)
         exams = np.array([each.sampled.report.exam_id for each in comparable], np.int64)
@@ -160,10 +160,11 @@ def heaviest_positives(
 
 
 def _of_the_same_text(read: list[ReadReport], files: LabelFiles) -> list[ReadReport]:
+    """A report that has been withdrawn or corrected is not the one that the readers read."""
     labelled_from = {}
     for each in read:
         row = files.row_of(each.sampled.report.exam_id)
-        if row is not None and files.report_ids[row] not in (0, each.sampled.report_id):
+        if row is not None and files.report_ids[row] != each.sampled.report_id:
             labelled_from[each.sampled.pk] = int(files.report_ids[row])
     texts = dict(Report.objects.filter(pk__in=labelled_from.values()).values_list("pk", "text"))
     return [

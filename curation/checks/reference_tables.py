@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import Min
 from django.utils import timezone
 
 from accounts.audit import audit
@@ -54,6 +55,9 @@ def check_from_table(dataset: Dataset, by: User, name: str, file: UploadedFile) 
         exams = dataset.exams.filter(Among("source_id", table.findings))
         reports = list(Report.objects.filter(exam__in=exams, is_current=True).order_by("pk"))
         check.size = len(reports)
+        # The same reports are no more independent for being uploaded again.
+        earlier = dataset.label_checks.filter(sample__report__exam__in=exams)
+        check.errors_seen_at = earlier.aggregate(first=Min("errors_seen_at"))["first"]
         check.save()
         stratum = check.strata.create(population=len(reports))
         SampledReport.objects.bulk_create(

@@ -17,8 +17,14 @@ class ReadReport:
     @property
     def reference(self) -> dict[str, str]:
         """By key: present, uncertain, not answered or disputed. Any other finding is absent."""
-        if self.adjudication:
-            return self.adjudication.findings
+        reference = self._readers_reference()
+        if self.adjudication is None:
+            return reference
+        # Settling a disagreement says nothing of the findings that no reader answered.
+        unanswered = {key: said for key, said in reference.items() if said == NOT_ANSWERED}
+        return {**unanswered, **self.adjudication.findings}
+
+    def _readers_reference(self) -> dict[str, str]:
         reference = {}
         for key in {key for reading in self.readings for key in reading.findings}:
             answers = {reading.findings.get(key) for reading in self.readings} - {NOT_ANSWERED}

@@ -67,7 +67,8 @@ def check_page(request: DatasetRequest, check_id: int) -> HttpResponse:
         "can_delete": not reading.has_been_read(check),
     }
     if check.closed_at is None:
-        return render(request, "checks/open.html", context | {"form": AnswersForm()})
+        context["form"] = AnswersForm()
+        return render(request, "checks/open.html", context)
     context["sources"] = measure_sources(check)
     context["label_sets"] = request.dataset.label_sets.all()[:50]
     if label_set := _chosen_label_set(request):

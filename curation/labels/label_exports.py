@@ -18,7 +18,8 @@ from curation.labels.label_files import LabelFiles
 from curation.models import LabelSet
 
 ROWS_AT_ONCE = 10_000
-CELLS = np.array([b",0", b",1", b",_"])  # MASKED is -1, the last; its _ is dropped
+# Indexed by label, so MASKED (-1) picks the last. Its _ is then removed, leaving an empty cell.
+CELLS = np.array([b",0", b",1", b",_"])
 
 
 class ExamNames(NamedTuple):

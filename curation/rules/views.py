@@ -56,7 +56,8 @@ def rule_list(request: DatasetRequest) -> HttpResponse:
 def rule_page(request: DatasetRequest, rule_id: int) -> HttpResponse:
     visible = Visible(request.user, request.dataset)
     ontology = Ontology(request.dataset)
-    job = active_refresh(request.dataset)  # before the impact that it publishes
+    # The job is read first, so that a page which lacks its result still waits for it.
+    job = active_refresh(request.dataset)
     rule = get_object_or_404(visible.rules(), pk=rule_id)
     impact = visible.impact(rule)
     context = {

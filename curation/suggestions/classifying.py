@@ -35,7 +35,7 @@ from jobs.results import JobResult
 CLASSIFY = "train-classifier"
 EMBEDDED_AT_ONCE = 256
 GUESSED_AT_ONCE = 1000
-# Then the most frequent sentences get their suggestions, and the next job embeds more.
+# Embedding stops after this long, so that the most frequent sentences get their suggestions.
 LONGEST_EMBEDDING_SECONDS = 600
 REST_AFTER_FAILURE = timedelta(hours=1)
 NO_ENCODER = f"No sentence encoder is set. Whoever runs the site names one in {ENCODER}."

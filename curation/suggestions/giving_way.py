@@ -9,7 +9,7 @@ from jobs.claims import Claim, due_jobs, ready_jobs
 
 SHORTEST_TURN_SECONDS = 15
 SECONDS_BETWEEN_LOOKS = 1
-# By then an idle worker would have taken it.
+# A job that has waited this long has no idle worker to take it.
 PATIENCE = timedelta(seconds=3)
 
 

@@ -37,7 +37,8 @@ def progress_page(request: DatasetRequest) -> HttpResponse:
     refresh_if_outdated(dataset, ontology.lexicon_version)
     if not visible.is_blinded:  # Or a refresh would show that a withheld sentence was tagged.
         refresh_if_due(dataset, new_tags=1)
-    job = active_refresh(dataset)  # before the figures that it publishes
+    # The job is read first, so that a page which lacks its result still waits for it.
+    job = active_refresh(dataset)
     coverage = visible.coverage()
     pace = progress.seconds_per_sentence(visible)
     percent = tagging_of(dataset).overlap_percent

@@ -1,4 +1,7 @@
-"""The stored queue order, each sentence's report counts, and the coverage figures."""
+"""The stored queue order, each sentence's report counts, and the coverage figures.
+
+`coverage.covering_order` decides the order, and `queue` offers sentences in it.
+"""
 
 from collections.abc import Collection
 from pathlib import Path

@@ -6,6 +6,8 @@ from collections import defaultdict
 from pydantic import BaseModel
 
 from accounts.models import Dataset, User
+from corpus.removed import RemovedIds
+from curation.erasing import ERASED_NAME, ERASED_PATTERN
 from curation.language.patterns import check_pattern
 from curation.models import Rule
 from curation.rules.approval import set_state
@@ -29,8 +31,14 @@ def add_rules(
         own[_meaning(rule)].append(rule)
     rules: list[Rule] = []
     differences = []
+    removed = RemovedIds(dataset)
     for line in lines:
         check_pattern(line.pattern)
+        if removed.has_pattern(line.pattern):
+            # It keeps its place in the list, by which tags and other rules name it.
+            line.name, line.pattern = ERASED_NAME, ERASED_PATTERN
+            line.origin = ""
+            line.state = Rule.State.REVOKED
         same = own[_meaning(line)]
         rule = same.pop(0) if same else _new_rule(dataset, line, rules)
         if rule.pk is None or line.decided_at:

@@ -61,7 +61,8 @@ def tagger(request: DatasetRequest) -> HttpResponse:
         "selection": selection,
         "orders": ORDERS,
         "findings": findings,
-        "job": active_refresh(dataset),  # before the figures that it publishes
+        # The job is read first, so that a page which lacks its result still waits for it.
+        "job": active_refresh(dataset),
         "coverage": visible.coverage(),
         "withheld": visible.withheld,
         "proposed_rules": len(worth_reviewing(visible)),

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # It loads `stats` on first use, which the web process never makes.
+import scipy  # It loads `stats` on first use, so the web process stays small.
 from numpy.typing import NDArray
 from pydantic import BaseModel
 

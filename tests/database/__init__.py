@@ -1,0 +1,1 @@
+"""Tests that run on both databases, by package."""

@@ -1,0 +1,1 @@
+"""Tests of the commands of docker-compose.yml, and of faults."""

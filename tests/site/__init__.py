@@ -1,0 +1,1 @@
+"""Tests of a real server and worker, mostly in a browser."""

@@ -73,7 +73,8 @@ class EncoderClassifier:
             for row, guess in zip(held, guesses, strict=True):
                 trials.append((guess, _agree(guess.decision, examples[row].decision)))
         self._shift_with_findings = _shift([t for t in trials if t[0].decision.findings])
-        # Findings that it is sure to miss are seldom put up for tagging, so the trials flatter it.
+        # A sentence that it wrongly and surely calls normal is seldom tagged, so the trials make
+        # that answer look too good. Its chance is therefore only ever lowered.
         self._shift_without = min(_shift([t for t in trials if not t[0].decision.findings]), 0)
         self._model = SentenceModel(list(texts), vectors, answers)
 

@@ -1,0 +1,1 @@
+"""Tests of one dataset that has been through the whole loop."""

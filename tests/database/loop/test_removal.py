@@ -69,7 +69,7 @@ def test_a_patient_goes_from_everywhere_and_what_used_them_is_named(
     assert not stored_predictions(world.run, exam.pk)
     assert exam.pk not in StoredScores(world.run).exam_ids
     assert Study.objects.get(pk=world.closed.pk).results[0]["cases"] == cases - 1
-    assert compare_runs(world.run, world.run)["exams"] == 12
+    assert compare_runs(world.run, world.run).exams == 12
     for route, pk in (
         ("label-set", newest.pk),
         ("study-results", world.closed.pk),

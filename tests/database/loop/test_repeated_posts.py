@@ -26,10 +26,23 @@ from tests.database.world import TINY
 from tests.routes import addresses
 from training.runs import create_run
 
-# These say that something was asked, and not that anything was made or changed.
-BOOKKEEPING = ("sessions.Session", "accounts.SentForm", "accounts.AuditEvent")
+# These say that something was asked or shown, and not that anything was made or changed.
+BOOKKEEPING = (
+    "sessions.Session",
+    "accounts.SentForm",
+    "accounts.AuditEvent",
+    "checks.SampledReport",
+)
 COSTLY = ("training.Run", "review.Study", "curation.LabelSet", "curation.Tag", "review.Grade")
 GRADES = b"case,reader,finding,answer\n1,a,x,1\n1,b,x,0\n"
+# The scene has cases left to read, no removal, no encoder and no language model.
+REFUSED_BOTH_TIMES = {
+    "sign-off",
+    "api-sign-off",
+    "api-lift-removal",
+    "api-train-classifier",
+    "api-ask-language-model",
+}
 NEW_PASSWORD = "another long password"
 
 
@@ -249,7 +262,9 @@ def bodies(scene):
         "api-imports": {"files": files["imports"]},
         "api-findings": {"name": "Typed"},
         "api-tags": tag,
-        "api-undo-tag": {"key": str(dataset.tags.first().key)},
+        "api-undo-tag": {
+            "key": str(building.tag(dataset, scene.user, "No cardiomegaly.", "negative"))
+        },
         "api-tag-file": {"file": files["transfer-tags"]},
         "api-rules": {"pattern": "okapi", "kind": "negative"},
         "api-runs": {"label_set": values["label_set_id"], "preset": "quick"},
@@ -306,5 +321,4 @@ def test_every_call_of_a_program_or_script_is_safe_twice_and_late(scene):
                 faults.append(f"{address} failed after its object had moved on")
 
     assert not faults, "\n".join(faults)
-    # A reader cannot sign off with cases left, so those two are refused both times.
-    assert {name for name, _ in calls.values()} - accepted == {"sign-off", "api-sign-off"}
+    assert {name for name, _ in calls.values()} - accepted == REFUSED_BOTH_TIMES

@@ -2,7 +2,7 @@ import pytest
 
 from curation.checks.measuring import measure
 from curation.ontology.findings import merge_or_retire
-from tests.database.building import build_labels, ingest, ingest_reports, tag
+from tests.database.building import build_labels, ingest, ingest_paths, ingest_reports, tag
 from tests.database.curation.checks.checking import draw, read_and_close
 
 MASS = {"mass": "present"}
@@ -58,3 +58,12 @@ def test_labels_from_a_corrected_report_are_not_set_against_the_old_one(dataset,
     ingest(dataset, [{"exam_id": "e0", "report": "Gamma."}])
     measurement = measure(check, build_labels(dataset))
     assert (measurement.reports, measurement.changed, measurement.overall.missed) == (1, 1, 0)
+
+
+def test_the_findings_of_a_withdrawn_report_are_not_missed(dataset, curator, tmp_path):
+    ingest_reports(dataset, "Alpha.", "Beta.")
+    check = read_and_close(draw(dataset, curator), curator, {"Alpha.": MASS})
+    (tmp_path / "later.csv").write_text("exam_id,report,status\ne0,Alpha.,withdrawn\n")
+    ingest_paths(dataset, tmp_path / "later.csv")
+    measurement = measure(check, build_labels(dataset))
+    assert (measurement.changed, measurement.overall.missed) == (1, 0)

@@ -1,7 +1,8 @@
 import pytest
 
 from common.refusal import Refusal
-from curation.checks.reading import save_reading
+from curation.checks.errors import reveal_errors
+from curation.checks.reading import adjudicate, save_reading
 from curation.checks.reference_tables import check_from_table, upload_readings
 from curation.checks.references import read_reports
 from tests.database.building import build_labels, client_of, ingest_reports, tag, url
@@ -50,3 +51,26 @@ def test_a_table_that_cannot_be_used_stores_nothing(dataset, curator, text, caus
     with pytest.raises(Refusal, match=cause):
         check_from_table(dataset, curator, "Ours", table(text))
     assert not dataset.label_checks.exists()
+
+
+def test_settling_one_finding_leaves_those_that_no_table_answered(dataset, admin, curator):
+    ingest_reports(dataset, "Alpha.")
+    check = draw(dataset, curator, readers=2)
+    upload_readings(check, curator, table("exam_id,mass\ne0,1\n"))
+    upload_readings(check, admin, table("exam_id,mass\ne0,0\n"))
+    adjudicate(check.sample.get(), admin, {})
+    reference = read_reports(check)[0].reference
+    assert (reference.get("mass"), reference["nodule"]) == (None, "not answered")
+
+
+def test_a_table_whose_errors_were_seen_is_not_independent_when_uploaded_again(dataset, curator):
+    ingest_reports(dataset, "Alpha.", "Beta.")
+
+    def uploaded(name, exam):
+        return check_from_table(
+            dataset, curator, name, table(f"exam_id,mass\n{exam},1")
+        ).label_check
+
+    reveal_errors(uploaded("First", "e0"), curator)
+    assert uploaded("Again", "e0").errors_seen_at
+    assert not uploaded("Other reports", "e1").errors_seen_at
