@@ -174,7 +174,7 @@ def move_on(scene):
     revoke_rule(dataset.rules.get(pk=world.values["rule_id"]), colleague)
     finding = dataset.findings.get(pk=world.values["finding_id"])
     merge_or_retire(finding, colleague, into=dataset.findings.get(key="mass"))
-    remove_user(dataset, world.people["curator"], colleague)
+    remove_user(dataset, member(dataset, "curator"), colleague)
     client = client_of(colleague)
     assert client.delete(url("api-import", dataset, scene.preview.pk)).status_code == 204
     run_jobs()
