@@ -7,7 +7,7 @@ from rest_framework import serializers
 from api.jobs import JobSerializer
 from api.operations import Call, operations_under, route
 from catalog import importing, splitting, undoing
-from catalog.dependants import blockers_of
+from catalog.dependants import blockers_of, dependants_in
 from catalog.permissions import IMPORT_EXAMS, SPLIT_AGAIN
 from common.refusal import Refusal
 from common.uploads import keep_uploads
@@ -45,7 +45,9 @@ class ImportSerializer(serializers.ModelSerializer):
         )
 
     def get_used_by(self, source: Import) -> str:
-        return next(iter(blockers_of(source)), "")
+        if "dependants" not in self.context:
+            self.context["dependants"] = dependants_in(source.dataset)
+        return next(iter(blockers_of(source, self.context["dependants"])), "")
 
 
 class FilesSerializer(serializers.Serializer):

@@ -29,7 +29,7 @@ def used_by(dataset: Dataset, undoing: bool = False) -> dict[int, str]:
     An import's own table of labels does not, so that its patients can still become known. It does
     during an undo, which must not move exams under a label set that stays.
     """
-    dependants = _dependants(dataset)
+    dependants = dependants_in(dataset)
     if not dependants:
         return {}
     found = {}
@@ -41,19 +41,24 @@ def used_by(dataset: Dataset, undoing: bool = False) -> dict[int, str]:
     return found
 
 
-def blockers_of(source: Import) -> list[str]:
-    """What would lose exams, reports or images if the import were undone. Oldest first."""
+def blockers_of(source: Import, dependants: list[Dependant] | None = None) -> list[str]:
+    """What would lose exams, reports or images if the import were undone. Oldest first.
+
+    For a list of imports, pass their dataset's `dependants`, so that they are found once.
+    """
     if source.state == "undone":
         return []
+    if dependants is None:
+        dependants = dependants_in(source.dataset)
     return [
         dependant.name
-        for dependant in _made_since(source, _dependants(source.dataset))
+        for dependant in _made_since(source, dependants)
         if dependant.ready_labels is None
         or (not _came_with(source, dependant) and _would_lose_exams(dependant.ready_labels, source))
     ]
 
 
-def _dependants(dataset: Dataset) -> list[Dependant]:
+def dependants_in(dataset: Dataset) -> list[Dependant]:
     found = [
         Dependant(each.created_at, f"label set {each.pk}", each if each.is_ready else None)
         for each in dataset.label_sets.defer("findings", "inputs", "counts")
