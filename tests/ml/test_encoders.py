@@ -11,7 +11,7 @@ from ml.recipes import Recipe
         ({"encoder": "resnet19"}, "no encoder named"),
         ({"encoder": "resnet18.nonsense"}, "could not be loaded"),
         ({"encoder": "resnet18.nonsense", "weights": "pretrained"}, "no pretrained weights"),
-        ({"encoder": "test_vit", "crop_size": 128}, "cannot take a crop_size"),
+        ({"encoder": "vit_tiny_patch16_224", "crop_size": 128}, "cannot take a crop_size"),
         ({"encoder": "test_vit", "image_size": 160, "crop_size": 160}, "no feature maps"),
         ({"encoder": "test_resnet", "weights": "missing.safetensors"}, "has no file"),
     ],

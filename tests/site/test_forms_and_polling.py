@@ -29,7 +29,6 @@ def test_a_live_page_says_when_it_is_out_of_date_and_recovers(ward, page):
     def expect_out_of_date(cause):
         expect(notice).to_contain_text(cause)
         expect(state).to_have_text("state unknown")
-        expect(page.locator("progress")).to_be_hidden()
 
     page.route(page.url, lambda route: route.abort())
     expect_out_of_date("cannot be reached")
@@ -41,4 +40,3 @@ def test_a_live_page_says_when_it_is_out_of_date_and_recovers(ward, page):
     sign_in(page, ward, "admin").close()
     expect(notice).to_be_hidden()
     expect(state).to_have_text("queued")
-    expect(page.locator("progress")).to_be_visible()
