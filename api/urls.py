@@ -4,8 +4,11 @@ from django.urls import include, path, re_path
 
 from api import (
     checks,
+    cohorts,
     datasets,
+    error_review,
     exams,
+    fetching,
     imports,
     jobs,
     labels,
@@ -15,9 +18,11 @@ from api import (
     results,
     rules,
     runs,
+    scores,
     studies,
     suggestions,
     tagging,
+    validations,
 )
 from api.operations import route
 
@@ -31,8 +36,13 @@ in_dataset = [
     *rules.routes,
     *suggestions.routes,
     *labels.routes,
+    *cohorts.routes,
+    *fetching.routes,
     *checks.routes,
     *runs.routes,
+    *scores.routes,
+    *validations.routes,
+    *error_review.routes,
     *studies.routes,
     *results.routes,
     *reading.routes,

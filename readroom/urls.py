@@ -1,5 +1,18 @@
 from django.urls import include, path
 
-APPS = ("api", "catalog", "review", "training", "curation.checks", "curation", "jobs", "accounts")
+APPS = (
+    "api",
+    "catalog",
+    "review",
+    "validation.error_review",
+    "validation.reports",
+    "validation.scores",
+    "training",
+    "curation.checks",
+    "curation.cohorts",
+    "curation",
+    "jobs",
+    "accounts",
+)
 
 urlpatterns = [path("", include(f"{app}.urls")) for app in APPS]

@@ -1,0 +1,1 @@
+"""Cohorts: named selections of exams, frozen once something uses them, and their export."""

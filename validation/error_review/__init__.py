@@ -1,0 +1,1 @@
+"""Error review: people look at the exams on which a model and its reference disagree."""

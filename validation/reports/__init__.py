@@ -1,0 +1,1 @@
+"""Validations: one model's scores on one cohort against one reference, and their report."""

@@ -1,0 +1,1 @@
+"""The statistics of a validation. Pure: arrays in, dataclasses out."""
