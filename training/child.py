@@ -18,6 +18,7 @@ from jobs.claims import Interrupted
 from ml.events import LINE_START, Event, Failed, from_line
 from ml.memory import KEEP_MEMORY
 
+SOURCE_FOLDER = Path(ml.__file__).parent.parent
 END_OF_OUTPUT = ""  # No line is empty: each has its line break.
 KILLED = (
     "The training process was killed, as happens when memory runs out. Resume the run, or clone "
@@ -55,7 +56,7 @@ def ml_events(
             stdout=subprocess.PIPE,
             stderr=errors,
             text=True,
-            cwd=Path(ml.__file__).parent.parent,
+            cwd=SOURCE_FOLDER,
             env=KEEP_MEMORY | dict(os.environ),
             start_new_session=True,
         ) as child,

@@ -13,7 +13,8 @@ from ml.cache import KEY, Keys, erase_images
 from ml.events import Event, Scoring, Started, Stepped
 from ml.manifest import Manifest
 from ml.results import Epoch
-from training.child import gpu_names, ml_events
+from training.child import ml_events
+from training.gpus import gpu_names
 from training.manifests import cache_root, fill_cache, image_paths, training_manifest
 from training.models import ExamCounts, Run
 from training.run_files import delete_if_disowned, move_to_new_folder
