@@ -56,12 +56,13 @@ def import_page(request: DatasetRequest, import_id: int) -> HttpResponse:
         return redirect(request.path)
     added = source.job.result_as(ImportResult)
     causes = source.rejections.values_list("cause").annotate(count=Count("pk"))
+    label_set = None
+    if added and added.label_set:
+        label_set = request.dataset.label_sets.filter(pk=added.label_set).first()
     context = {
         "source": source,
         "added": added,
-        "label_set": request.dataset.label_sets.filter(pk=added.label_set).first()
-        if added
-        else None,
+        "label_set": label_set,
         "why_not_undone": undoing.why_not_undone(source),
         "causes": causes.order_by("-count")[:10],
         "page": Paginator(source.rejections.all(), 100).get_page(request.GET.get("page")),

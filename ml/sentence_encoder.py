@@ -10,6 +10,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from more_itertools import chunked
@@ -28,7 +29,7 @@ class SentenceEncoder:
         import torch
         from transformers import AutoModel, AutoTokenizer
 
-        safely = {"local_files_only": True, "trust_remote_code": False}
+        safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         model = AutoModel.from_pretrained(folder, use_safetensors=True, **safely)
         self._model = model.to(self._device).eval()
