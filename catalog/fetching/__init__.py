@@ -1,0 +1,1 @@
+"""Fetching exams' images from the hospital's archive (its PACS), over DICOMweb."""
