@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from django.db import connection
 
 from common.bulk import Among, insert_numbered
+from corpus.attribute_text import encode_attributes
 from corpus.formats.records import ExamRecord, ReportStatus
 from corpus.identity import patient_key, pseudonym_of, split_of, unpadded_pseudonym
 from corpus.models import Exam, Image, ImageFile, Import, LoggedDelivery, LoggedImage, Report
@@ -30,6 +31,8 @@ COLUMNS = (
     "age",
     "sex",
     "date",
+    "accession",
+    "attributes",
     "is_refused",
 )
 WITHOUT_TEXT = (ReportStatus.PENDING, ReportStatus.WITHDRAWN)
@@ -49,6 +52,8 @@ class Delivery:
     age: int | None
     sex: str
     date: datetime.date | None
+    accession: str
+    attributes: str  # as they are stored
     # It contradicts an earlier delivery. It is kept, since that one's import may be undone.
     is_refused: bool = False
     version: Version = field(default_factory=Version)
@@ -73,6 +78,8 @@ def delivery_of(
         age=record.age,
         sex=record.sex,
         date=record.date,
+        accession="" if record.accession == record.exam_id else record.accession,
+        attributes=encode_attributes(record.attributes),
         version=Version(text, str(record.status), record.issued),
         images=images,
         spans=spans,
@@ -151,6 +158,8 @@ def _from_own_rows(exam_ids: Collection[int]) -> dict[int, list[Delivery]]:
         "age",
         "sex",
         "date",
+        "accession",
+        "attributes",
         "asked_split",
         "patient__pseudonym",
         "patient__unpadded",
@@ -171,6 +180,8 @@ def _from_own_rows(exam_ids: Collection[int]) -> dict[int, list[Delivery]]:
             age=exam.age,
             sex=exam.sex,
             date=exam.date,
+            accession=exam.accession,
+            attributes=exam.attributes,
             version=versions.get(exam.pk, Version()),
             images=images[exam.pk],
         )

@@ -1,13 +1,14 @@
 """A dataset's revision, and the one source of its counts."""
 
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from pydantic import BaseModel
 
 from accounts.models import Dataset, User
+from corpus.attribute_text import decode_attributes
 from corpus.embargoes import withheld_splits
 from corpus.models import BEST_FIRST, Exam, Image, Inventory, Report, Split
 
@@ -21,11 +22,20 @@ class Counts(BaseModel):
     images: int = 0
 
 
+class AttributeSummary(BaseModel):
+    """It spans every split. It quotes no value, since a rare one could stand for a patient."""
+
+    name: str
+    exams: int
+    values: int  # how many different ones
+
+
 class StoredCounts(BaseModel):
     """For pages, which cannot count millions of rows."""
 
     by_split: dict[str, Counts]
     reports_by_splitter: dict[int, int]
+    attributes: list[AttributeSummary] = []
 
 
 def inventory_of(dataset: Dataset) -> Inventory:
@@ -55,9 +65,23 @@ def recount(dataset: Dataset) -> StoredCounts:
         )
         for split in Split.values
     }
-    counts = StoredCounts(by_split=by_split, reports_by_splitter=by_splitter)
+    counts = StoredCounts(
+        by_split=by_split, reports_by_splitter=by_splitter, attributes=_count_attributes(dataset)
+    )
     Inventory.objects.filter(pk=inventory_of(dataset).pk).update(counts=counts.model_dump())
     return counts
+
+
+def _count_attributes(dataset: Dataset) -> list[AttributeSummary]:
+    values = defaultdict[str, Counter[str]](Counter)
+    alike = dataset.exams.exclude(attributes="").values_list("attributes").annotate(Count("pk"))
+    for text, count in alike.iterator(10_000):
+        for name, value in decode_attributes(text).items():
+            values[name][value] += count
+    return [
+        AttributeSummary(name=name, exams=counts.total(), values=len(counts))
+        for name, counts in sorted(values.items())
+    ]
 
 
 def stored_counts(dataset: Dataset) -> StoredCounts:

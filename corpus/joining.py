@@ -7,12 +7,23 @@ from typing import Any
 
 from accounts.models import Dataset
 from common.bulk import Among, insert_numbered
+from corpus.attribute_text import merge_attributes
 from corpus.deliveries import Delivery, deliveries_of
 from corpus.models import Exam, Patient
 from corpus.report_versions import MAX_VERSIONS
 
 # In the order of `JoinedExam`'s fields.
-COLUMNS = ("added_by_id", "asked_split", "source_id", "study_uid", "age", "sex", "date")
+COLUMNS = (
+    "added_by_id",
+    "asked_split",
+    "source_id",
+    "study_uid",
+    "age",
+    "sex",
+    "date",
+    "accession",
+    "attributes",
+)
 ANOTHER_PATIENT = "this exam is stored under another patient"
 TOO_MANY_VERSIONS = f"this exam's report has over {MAX_VERSIONS} versions, the limit"
 
@@ -28,6 +39,8 @@ class JoinedExam:
     age: int | None
     sex: str
     date: datetime.date | None
+    accession: str
+    attributes: str
     pseudonym: str
     split: str
     deliveries: list[Delivery]
@@ -44,6 +57,8 @@ class JoinedExam:
             self.age,
             self.sex,
             self.date,
+            self.accession,
+            self.attributes,
         )
 
     @property
@@ -149,6 +164,8 @@ class Joiner:
             age=delivery.age,
             sex=delivery.sex,
             date=delivery.date,
+            accession=delivery.accession,
+            attributes=delivery.attributes,
             pseudonym=delivery.pseudonym,
             split=self._splits.setdefault(delivery.pseudonym, split),
             deliveries=[],
@@ -182,6 +199,8 @@ class Joiner:
         exam.study_uid = exam.study_uid or delivery.study_uid
         exam.sex = exam.sex or delivery.sex
         exam.date = exam.date or delivery.date
+        exam.accession = exam.accession or delivery.accession
+        exam.attributes = merge_attributes(exam.attributes, delivery.attributes)
         if exam.age is None:
             exam.age = delivery.age
 

@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from accounts.models import Dataset, User
 from common.uploads import uploads_folder
+from corpus.attribute_text import decode_attributes
 from corpus.formats import records
 from corpus.formats.limits import MAX_ID_CHARACTERS
 from jobs.models import Job
@@ -112,12 +113,23 @@ class Exam(models.Model):
     date = models.DateField(null=True)
     # The split that its record asked for. Its patient may have had another by then.
     asked_split = models.CharField(max_length=10, blank=True)
+    # Empty if the exam has none, or goes by it. Several exams may share one.
+    accession = models.CharField(max_length=MAX_ID_CHARACTERS, blank=True, db_default="")
+    # See `corpus.attribute_text`.
+    attributes = models.TextField(blank=True, db_default="")
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["dataset", "source_id"], name="one_row_per_exam"),
         )
-        indexes = (models.Index(fields=["study_uid"], condition=~Q(study_uid=""), name="by_uid"),)
+        indexes = (
+            models.Index(fields=["study_uid"], condition=~Q(study_uid=""), name="by_uid"),
+            models.Index(fields=["accession"], condition=~Q(accession=""), name="by_accession"),
+        )
+
+    @property
+    def attribute_pairs(self) -> dict[str, str]:
+        return decode_attributes(self.attributes)
 
     @property
     def images_best_first(self) -> list["Image"]:
@@ -259,6 +271,8 @@ class LoggedDelivery(models.Model):
     age = models.PositiveSmallIntegerField(null=True)
     sex = models.CharField(max_length=1, blank=True)
     date = models.DateField(null=True)
+    accession = models.CharField(max_length=MAX_ID_CHARACTERS, blank=True, db_default="")
+    attributes = models.TextField(blank=True, db_default="")
     # Most texts are stored as a report already, and are then not stored again in `text`.
     report = models.ForeignKey(
         Report, models.DO_NOTHING, null=True, related_name="+", db_index=False, **UNCHECKED

@@ -56,6 +56,8 @@ class ExamRecord:
     sex: str = ""
     date: datetime.date | None = None
     study_uid: str = ""
+    accession: str = ""  # beside an exam id that is something else
+    attributes: dict[str, str] = field(default_factory=dict)  # such as site, scanner or ward
     split: str = ""
     labels: dict[str, str] = field(default_factory=dict)  # by finding's name
     status: ReportStatus = ReportStatus.UNSTATED

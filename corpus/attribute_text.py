@@ -1,0 +1,28 @@
+"""An exam's attributes as they are stored: a JSON object, or nothing if it has none.
+
+It is a text and not a JSON column, so that millions of exams with a few different texts are
+written, compared and grouped without being parsed.
+"""
+
+import functools
+import json
+
+
+def encode_attributes(attributes: dict[str, str]) -> str:
+    return _encode(tuple(attributes.items())) if attributes else ""
+
+
+@functools.lru_cache(10_000)
+def _encode(pairs: tuple[tuple[str, str], ...]) -> str:
+    return json.dumps(dict(pairs), sort_keys=True, separators=(",", ":"))
+
+
+def decode_attributes(text: str) -> dict[str, str]:
+    return json.loads(text) if text else {}
+
+
+def merge_attributes(known: str, coming: str) -> str:
+    """What is known stays."""
+    if not coming or coming == known:
+        return known
+    return encode_attributes(decode_attributes(coming) | decode_attributes(known))
