@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm, UsernameField
 
 from accounts.models import Role, User
@@ -16,12 +17,32 @@ class SignInForm(AuthenticationForm):
         return user.username if user else typed
 
     def clean(self) -> dict[str, Any]:
+        if not settings.READROOM_PASSWORDS:
+            raise forms.ValidationError("This site takes no passwords.")
         with refusals_as_errors():
             attempt = begin_attempt(self.cleaned_data.get("username", ""))
         cleaned = super().clean()
         if self.user_cache:
             succeed(attempt, self.user_cache)
         return cleaned
+
+
+class OwnPasswordForm(forms.Form):
+    password = forms.CharField(
+        label="Your password, to confirm", strip=False, widget=forms.PasswordInput
+    )
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def clean_password(self) -> str:
+        with refusals_as_errors():
+            attempt = begin_attempt(self.user.username)
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+        succeed(attempt, self.user)
+        return self.cleaned_data["password"]
 
 
 class FirstAdminForm(UserCreationForm):

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.audit import audit
-from accounts.invitations import issue_link
+from accounts.invitations import issue_link, may_issue_link
 from accounts.models import Dataset, Membership, Role, User
+from accounts.single_sign_on.group_roles import grants_in
 from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 
@@ -33,7 +33,14 @@ def set_roles(
     require_unchanged(seen, roles_version(held), f"What {user} may do")
     if user == by and not user.is_superuser and Role.ADMIN not in roles:
         raise Refusal("You cannot take away your own admin role. Ask another admin.")
-    user.memberships.filter(dataset=dataset).exclude(role__in=roles).delete()
+    taken = user.memberships.filter(dataset=dataset).exclude(role__in=roles)
+    given_by_groups = [grant.role for grant in grants_in(dataset)]
+    if kept := taken.filter(by_group=True, role__in=given_by_groups).first():
+        raise Refusal(
+            f"{user} is a {kept.role} through a group in your hospital's directory, and would be "
+            "one again at their next sign-in. Ask for them to be taken out of that group."
+        )
+    taken.delete()
     for role in roles:
         Membership.objects.get_or_create(dataset=dataset, user=user, role=role)
     audit(by, dataset, "roles set", member=user.pk, roles=sorted(roles), before=sorted(held))
@@ -58,7 +65,8 @@ def remove_user(dataset: Dataset, user: User, by: User) -> None:
     if user == by:
         raise Refusal("You cannot remove yourself. Ask another admin.")
     set_roles(dataset, user, [], by)
-    if not user.is_superuser and not user.memberships.exists():
+    # An account at the provider is the hospital's to close, and a group may give it a role again.
+    if not (user.is_superuser or user.has_identity or user.memberships.exists()):
         # A changed password also ends their sessions.
         user.set_unusable_password()
         user.is_active = False
@@ -69,23 +77,7 @@ def remove_user(dataset: Dataset, user: User, by: User) -> None:
 
 
 def gets_first_link(admin: User, user: User) -> bool:
-    return not user.has_usable_password() and may_issue_link(admin, user)
-
-
-def may_issue_link(admin: User, user: User) -> bool:
-    return linkable_by(admin).filter(pk=user.pk).exists()
-
-
-def linkable_by(admin: User) -> QuerySet[User]:
-    """A link hands over the whole account, so it must not reach past the admin's own datasets."""
-    others = User.objects.filter(is_simulated=False).exclude(pk=admin.pk)
-    if admin.is_superuser:
-        return others
-    own = admin.memberships.filter(role=Role.ADMIN).values("dataset")
-    elsewhere = Membership.objects.exclude(dataset__in=own).values("user")
-    invited = others.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX, is_superuser=False)
-    # A closed account still owns its work, wherever that is.
-    return invited.filter(is_active=True).exclude(pk__in=elsewhere)
+    return user.is_invited and may_issue_link(admin, user)
 
 
 @transaction.atomic
@@ -93,4 +85,4 @@ def link_for(dataset: Dataset, user: User, by: User, site_url: str) -> str:
     if not may_issue_link(by, user):
         raise PermissionDenied("Only a site admin can make a new link for this account.")
     audit(by, dataset, "link issued", member=user.pk)
-    return issue_link(user, site_url)
+    return issue_link(user, site_url, by)

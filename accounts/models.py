@@ -10,6 +10,16 @@ class User(AbstractUser):
     is_simulated = models.BooleanField(default=False)  # its username must say so too
     uid = models.UUIDField(default=uuid.uuid4, unique=True)  # follows their tags to other sites
 
+    @property
+    def has_identity(self) -> bool:
+        """Whether they sign in through the provider."""
+        return hasattr(self, "identity")
+
+    @property
+    def is_invited(self) -> bool:
+        """They have no way in but a link."""
+        return not self.has_usable_password() and not self.has_identity
+
 
 class Dataset(models.Model):
     slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
@@ -36,6 +46,9 @@ class Membership(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
+    # Either or both. A role that only a group gave goes when the person leaves that group.
+    by_admin = models.BooleanField(default=True)
+    by_group = models.BooleanField(default=False)
 
     class Meta:
         constraints = (
@@ -43,12 +56,30 @@ class Membership(models.Model):
         )
 
 
+class Identity(models.Model):
+    """Who an account's owner is at the sign-in provider. Unlike a name, it never changes hands."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="identity")
+    issuer = models.CharField(max_length=255)
+    subject = models.CharField(max_length=255)
+    description = models.CharField(max_length=300, blank=True)  # the provider's name and e-mail
+    is_site_admin_by_group = models.BooleanField(default=False)
+    confirmed_at = models.DateTimeField()  # the last sign-in there
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity"),
+        )
+
+
 class Invitation(models.Model):
-    """A one-time link that sets `user`'s password or, with no user, creates the first admin."""
+    """A one-time link that hands over `user`'s account or, with no user, makes the first admin."""
 
     token_hash = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="invitations")
     expires_at = models.DateTimeField()
+    issued_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    only_signs_in = models.BooleanField(default=False)  # once, and changes nothing
 
 
 class Token(models.Model):

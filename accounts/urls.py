@@ -1,19 +1,16 @@
-from django.contrib.auth import views as auth
-from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 
-from accounts import token_views, views
-from accounts.forms import SignInForm
-
-sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
-password = auth.PasswordChangeView.as_view(template_name="accounts/password.html", success_url="/")
+from accounts import sign_in_views, token_views, views
+from accounts.single_sign_on import views as provider_views
 
 urlpatterns = [
-    path("sign-in/", sign_in, name="sign-in"),
-    path("sign-out/", login_not_required(auth.LogoutView.as_view()), name="sign-out"),
-    path("password/", password, name="password"),
+    path("sign-in/", sign_in_views.sign_in, name="sign-in"),
+    path("sign-in/provider/", provider_views.begin, name="provider-sign-in"),
+    path("sign-in/provider/return/", provider_views.come_back, name="provider-return"),
+    path("sign-out/", sign_in_views.sign_out, name="sign-out"),
+    path("password/", sign_in_views.own_sign_in, name="password"),
     path("tokens/", token_views.tokens_page, name="tokens"),
-    path("join/<token>/", views.join, name="join"),
+    path("join/<token>/", sign_in_views.join, name="join"),
     path("datasets/<slug>/people/", views.people, name="people"),
     path("datasets/<slug>/people/<int:user_id>/roles/", views.change_roles, name="change-roles"),
     path("datasets/<slug>/people/<int:user_id>/link/", views.new_link, name="new-link"),

@@ -1,21 +1,22 @@
 from typing import Any, NamedTuple
 
 from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import SetPasswordForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts import invitations, members
 from accounts.access import DatasetRequest, requires
-from accounts.forms import FirstAdminForm, InviteForm, RolesForm
-from accounts.models import Role, User
+from accounts.forms import InviteForm, RolesForm
+from accounts.models import Membership, Role, User
 from accounts.permissions import MANAGE_PEOPLE
 from accounts.repeated_forms import note_done
+from accounts.single_sign_on.group_roles import grants_in
+from accounts.single_sign_on.identities import without_any_role
 from common.refusal import Refusal
+
+MOST_WAITING_SHOWN = 30
 
 
 class MemberRow(NamedTuple):
@@ -23,19 +24,7 @@ class MemberRow(NamedTuple):
     roles: list[str]
     version: str
     may_link: bool
-
-
-@login_not_required
-def join(request: HttpRequest, token: str) -> HttpResponse:
-    invitation = invitations.find_invitation(token)
-    data = request.POST or None
-    form = SetPasswordForm(invitation.user, data) if invitation.user else FirstAdminForm(data)
-    if form.is_valid():
-        user = form.save(commit=False)
-        invitations.accept(invitation, user)
-        login(request, user)
-        return redirect("home")
-    return render(request, "accounts/join.html", {"form": form, "invited": invitation.user})
+    group_roles: list[str]
 
 
 @requires(MANAGE_PEOPLE)
@@ -90,12 +79,20 @@ def _people_page_with_link(request: DatasetRequest, user: User) -> HttpResponse:
 
 
 def _people_page(request: DatasetRequest, **context: Any) -> HttpResponse:
-    roles: dict[User, list[str]] = {}
-    for membership in request.dataset.memberships.select_related("user").order_by("user__username"):
-        roles.setdefault(membership.user, []).append(membership.role)
-    linkable = set(members.linkable_by(request.user))
-    rows = [
-        MemberRow(user, held, members.roles_version(held), user in linkable)
-        for user, held in roles.items()
-    ]
-    return render(request, "accounts/people.html", {"rows": rows, "roles": Role.values, **context})
+    by_user: dict[User, list[Membership]] = {}
+    memberships = request.dataset.memberships.select_related("user__identity")
+    for membership in memberships.order_by("user__username"):
+        by_user.setdefault(membership.user, []).append(membership)
+    linkable = set(invitations.linkable_by(request.user))
+    rows = []
+    for user, own in by_user.items():
+        held = [each.role for each in own]
+        by_group = [each.role for each in own if each.by_group]
+        rows.append(MemberRow(user, held, members.roles_version(held), user in linkable, by_group))
+    context.update(
+        rows=rows,
+        roles=Role.values,
+        grants=grants_in(request.dataset),
+        waiting=without_any_role()[:MOST_WAITING_SHOWN],
+    )
+    return render(request, "accounts/people.html", context)

@@ -6,6 +6,7 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.models import User
 from accounts.tokens import owner_of
+from common.refusal import Refusal
 
 
 class BearerToken(TokenAuthentication):
@@ -14,7 +15,11 @@ class BearerToken(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        if (user := owner_of(key)) is None:
+        try:
+            user = owner_of(key)
+        except Refusal as refusal:
+            raise AuthenticationFailed(str(refusal)) from None
+        if user is None:
             raise AuthenticationFailed("This token does not exist, or has been revoked.")
         return user, None
 

@@ -13,6 +13,8 @@ from django.urls import get_resolver
 
 from accounts.invitations import issue_link, site_has_admin
 from accounts.models import User
+from accounts.single_sign_on.configuration import configured_provider
+from common.refusal import Refusal
 from common.uploads import MAX_UPLOAD_BYTES
 from readroom.supervised_worker import SLOTS
 from readroom.supervisor import stop_on_signals, supervise
@@ -28,6 +30,10 @@ def add_address_arguments(parser: CommandParser) -> None:
 
 
 def listen(host: str, port: int) -> socket.socket:
+    try:
+        configured_provider()  # A site that nobody could sign in to should not start.
+    except Refusal as refusal:
+        raise CommandError(str(refusal)) from None
     if host in EVERY_ADDRESS and not settings.READROOM_URL:
         raise CommandError(
             "Set READROOM_URL to the address that people will open, such as https://readroom.example."

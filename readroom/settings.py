@@ -9,6 +9,8 @@ import dj_database_url
 
 from readroom.home import prepare_home, stored_key
 
+_OFF = ("off", "no", "false", "0")
+
 READROOM_VERSION = "0.1.0"
 READROOM_HOME = prepare_home()
 READROOM_IMPORT_DIR = Path(
@@ -16,6 +18,13 @@ READROOM_IMPORT_DIR = Path(
 ).resolve()
 READROOM_URL = os.environ.get("READROOM_URL", "").rstrip("/")
 READROOM_SILENCE_SECONDS = int(os.environ.get("READROOM_SILENCE_SECONDS") or 30)
+READROOM_PASSWORDS = os.environ.get("READROOM_PASSWORDS", "").lower() not in _OFF
+# `accounts.single_sign_on.configuration` reads these, and explains what is wrong with them.
+READROOM_OIDC = {
+    name.removeprefix("READROOM_OIDC_"): value
+    for name, value in os.environ.items()
+    if name.startswith("READROOM_OIDC_") and value
+}
 READROOM_PSEUDONYM_KEY = stored_key(READROOM_HOME / "pseudonym.key")
 SECRET_KEY = stored_key(READROOM_HOME / "secret.key")
 
@@ -141,6 +150,10 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["accounts.backends.WithoutPassword"]
+if READROOM_PASSWORDS:
+    # A session names its backend, so without this one, those that began with a password end.
+    AUTHENTICATION_BACKENDS.insert(0, "django.contrib.auth.backends.ModelBackend")
 AUTH_PASSWORD_VALIDATORS = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",

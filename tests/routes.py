@@ -5,6 +5,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from accounts.models import Role
 
 PUBLIC = {"sign-in", "sign-out", "join", "health", "api-schema", "api-docs", "api-missing"}
+PUBLIC |= {"provider-sign-in", "provider-return"}
 SIGNED_IN = {"home", "datasets", "password", "tokens", "api-presets", "api-datasets"}
 ROLES = {
     "reader": "reading read case-image grade aid sign-off",

@@ -1,0 +1,1 @@
+"""The `ingest`, `resplit` and `tags` commands."""
