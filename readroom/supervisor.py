@@ -19,7 +19,7 @@ from jobs.recovery import sweep
 from readroom.celery import app
 from readroom.supervised_worker import SLOTS, SupervisedWorker
 from readroom.tidying import tidy
-from training.child import gpu_names
+from training.gpus import gpu_names
 
 ROUND_SECONDS = settings.READROOM_SILENCE_SECONDS / 10
 TIDY_SECONDS = 3600
