@@ -65,6 +65,8 @@ class ExamSerializer(serializers.ModelSerializer):
     exam_id = serializers.CharField(source="source_id", help_text="As the source has it.")
     patient = serializers.CharField(source="patient.pseudonym")
     split = serializers.CharField(source="patient.split")
+    accession = serializers.CharField(allow_blank=True, help_text="If that is not its exam id.")
+    attributes = serializers.DictField(source="attribute_pairs", child=serializers.CharField())
     images = ImageSerializer(many=True, source="images_best_first")
 
     class Meta:
@@ -77,6 +79,8 @@ class ExamSerializer(serializers.ModelSerializer):
             "age",
             "sex",
             "date",
+            "accession",
+            "attributes",
             "images",
         )
 

@@ -62,6 +62,15 @@ class ReadingSerializer(serializers.Serializer):
     label_column = serializers.ListField(
         child=serializers.CharField(allow_blank=True), required=False, max_length=200
     )
+    attribute = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        max_length=200,
+        help_text="The columns to keep with each exam. By default they are found.",
+    )
+    keep_missing_images = serializers.BooleanField(
+        default=False, help_text="Take ChestX-ray14's rows whose images are missing too."
+    )
     date_order = serializers.ChoiceField(["dmy", "mdy"], default="")
     encoding = serializers.CharField(default="", max_length=40, help_text="Of text files.")
     keep_non_chest = serializers.BooleanField(
@@ -105,6 +114,8 @@ def _options(body: dict[str, Any]) -> tuple[ReadOptions, dict[str, str]]:
         date_order=body["date_order"],
         columns=parse_columns(body["column"]),
         label_columns=body.get("label_column"),
+        attribute_columns=body.get("attribute"),
+        keep_missing_images=body["keep_missing_images"],
         blank=body["blank"],
         split=body["split"],
         encoding=body["encoding"],

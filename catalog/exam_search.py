@@ -54,7 +54,10 @@ def find_exams(
     if wanted.cohort:
         exams = adults_with_pa(exams)
     if wanted.search:
-        named = exams.filter(source_id=wanted.search.strip())
+        key = wanted.search.strip()
+        named = exams.filter(source_id=key)
+        if not named.exists():
+            named = exams.exclude(accession="").filter(accession=key)
         exams = named if named.exists() else with_words(exams, dataset, wanted.search.split()[:20])
     if wanted.finding:
         ids = _with_positive_label(exams, dataset, wanted, after, count)

@@ -10,6 +10,7 @@ from catalog.forms import ExamFilterForm
 from catalog.permissions import SEE_EXAMS
 from catalog.sorting import shared_images
 from common.forms import id_in
+from corpus.attributes import spoken
 from corpus.embargoes import visible_exams, withheld_splits
 from corpus.formats.dicom_renditions import Rendition
 from corpus.images import VIEWS, best_of_each_view
@@ -73,6 +74,7 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
     report = exam.reports.filter(is_current=True).first()
     context: dict[str, object] = {
         "exam": exam,
+        "attributes": [(spoken(name), value) for name, value in exam.attribute_pairs.items()],
         "views": Image.View.values,
         "images": _shown_images(request, exam),
         "report": report,

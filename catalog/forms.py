@@ -9,6 +9,7 @@ from catalog.exam_search import HAVING
 from catalog.importing import preview_version
 from common.forms import FilesField
 from common.refusal import Refusal
+from corpus.formats import chestx_ray14
 from corpus.formats.exam_columns import SPELLINGS
 from corpus.formats.records import ReadOptions
 from corpus.models import Import, Split
@@ -20,7 +21,7 @@ from curation.tagging.attributes import CHOICES
 
 LISTED_ENTRIES = 200
 LISTED_INSIDE = 20
-LABEL = "label"
+LABEL, ATTRIBUTE = "label", "attribute"
 KEEP = "keep"
 ENCODINGS = {
     "": "UTF-8, UTF-16 or Windows-1252",
@@ -110,6 +111,14 @@ class ReadingForm(forms.Form):
         label="Images of another body part",
         choices=[("", "Set them aside"), (KEEP, "Use them: their headers are wrong")],
     )
+    missing_images = forms.ChoiceField(
+        required=False,
+        label="Rows whose image is missing",
+        choices=[
+            ("", "Leave them out, if any image is there"),
+            (KEEP, "Keep them, for their labels"),
+        ],
+    )
 
     def __init__(self, source: Import, preview: Preview, data: Any) -> None:
         saved = ReadOptions(**source.options)
@@ -122,6 +131,7 @@ class ReadingForm(forms.Form):
             "uncertain": source.label_options.get("uncertain", LabelSet.Uncertain.PRESENT),
             "cohort": source.label_options.get("cohort", LabelSet.Cohort.ALL),
             "non_chest": KEEP if source.keeps_non_chest else "",
+            "missing_images": KEEP if saved.keep_missing_images else "",
         }
         super().__init__(data, initial=initial)
         self._header = preview.header
@@ -143,15 +153,23 @@ class ReadingForm(forms.Form):
             self._hide("blank", "uncertain", "cohort")
         if not any(exam.images for exam in preview.exams):
             self._hide("non_chest")
+        if chestx_ray14.LAYOUT not in preview.layouts:
+            self._hide("missing_images")
 
     def _add_columns(self, preview: Preview) -> None:
         uses = dict.fromkeys(preview.label_columns, LABEL)
+        uses.update(dict.fromkeys(preview.attribute_columns, ATTRIBUTE))
         uses.update((name, field) for field, name in preview.columns.items())
-        choices = [("", "Ignore"), *((field, field.replace("_", " ")) for field in SPELLINGS)]
+        choices = [("", "Ignore"), (ATTRIBUTE, "an attribute to keep")]
+        choices += [(field, field.replace("_", " ")) for field in SPELLINGS]
         choices.append((LABEL, "a finding's label"))
         for number, name in enumerate(preview.header):
             self.fields[f"column-{number}"] = forms.ChoiceField(
-                label=name, required=False, choices=choices, initial=uses.get(name)
+                label=name,
+                required=False,
+                choices=choices,
+                initial=uses.get(name),
+                help_text=preview.columns_left_out.get(name, ""),
             )
 
     def _hide(self, *names: str) -> None:
@@ -177,7 +195,7 @@ class ReadingForm(forms.Form):
     def read_options(self) -> ReadOptions:
         chosen = self.cleaned_data
         uses = [(chosen[column.name], column.label) for column in self.columns]
-        fields = [use for use, _ in uses if use not in ("", LABEL)]
+        fields = [use for use, _ in uses if use not in ("", LABEL, ATTRIBUTE)]
         if twice := next((field for field in fields if fields.count(field) > 1), None):
             raise Refusal(f"Two columns are marked as {twice.replace('_', ' ')}. Ignore one.")
         # A field without a column is ignored, and not looked for by its usual names.
@@ -185,10 +203,13 @@ class ReadingForm(forms.Form):
         if chosen["accession"]:
             columns["exam_id"] = chosen["accession"]
         columns.update((use, str(name)) for use, name in uses if use in fields)
+        attributes = [str(name) for use, name in uses if use == ATTRIBUTE]
         return ReadOptions(
             date_order=chosen["date_order"],
             columns=columns,
             label_columns=[str(name) for use, name in uses if use == LABEL] if uses else None,
+            attribute_columns=attributes if uses else None,
+            keep_missing_images=chosen["missing_images"] == KEEP,
             blank=chosen["blank"],
             split=chosen["split"],
             encoding=chosen["encoding"],

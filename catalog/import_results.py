@@ -1,11 +1,13 @@
 """What an import added, and what its admin should look into."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Count, Q
 from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from common.bulk import Among
+from corpus.formats.records import Mapping
 from corpus.models import Image, Import
 from corpus.removed import REMOVED
 from jobs.results import JobResult
@@ -21,6 +23,8 @@ class ImportResult(JobResult):
     set_aside: int = 0  # of `images`, those that show no chest
     skipped: int = 0  # of `rejected`, the records of removed patients
     warnings: list[str]
+    attribute_columns: list[str] = []
+    columns_left_out: dict[str, str] = {}  # why each is not kept as an attribute
     label_set: int | None = None
 
     @model_serializer(mode="wrap")
@@ -31,7 +35,7 @@ class ImportResult(JobResult):
         return fields
 
 
-def result_of(source: Import) -> ImportResult:
+def result_of(source: Import, mappings: Sequence[Mapping] = ()) -> ImportResult:
     images = source.images
     result = ImportResult(
         exams=source.exams.count(),
@@ -41,6 +45,8 @@ def result_of(source: Import) -> ImportResult:
         set_aside=images.exclude(set_aside="").count(),
         skipped=source.rejections.filter(cause=REMOVED).count(),
         warnings=[],
+        attribute_columns=sorted({name for each in mappings for name in each.attribute_columns}),
+        columns_left_out={name: why for each in mappings for name, why in each.left_out.items()},
     )
 
     def warn(count: int, thing: str, problem: str) -> None:

@@ -62,6 +62,7 @@ def import_page(request: DatasetRequest, import_id: int) -> HttpResponse:
     context = {
         "source": source,
         "added": added,
+        "columns_left_out": added.columns_left_out.items() if added else (),
         "label_set": label_set,
         "why_not_undone": undoing.why_not_undone(source),
         "causes": causes.order_by("-count")[:10],

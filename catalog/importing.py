@@ -155,12 +155,12 @@ def import_exams(claim: Claim) -> Publish:
         raise Refusal(cause)
     source = Import.objects.get(job=claim.job)
     try:
-        read_into_dataset(claim, source, lambda: used_by(source.dataset))
+        mappings = read_into_dataset(claim, source, lambda: used_by(source.dataset))
         claim.progress("Counting")
     finally:  # A failed or cancelled import has added exams too.
         recount(source.dataset)
     publish_labels = prepare_ready_labels(claim, source)
-    result = result_of(source)
+    result = result_of(source, mappings)
 
     def publish() -> ImportResult:
         discard_files(source)

@@ -29,6 +29,11 @@ class AttributeColumn(NamedTuple):
         return np.array([*self.values, ""], object)[self.codes]
 
 
+def spoken(name: str) -> str:
+    """An attribute's name as pages show it."""
+    return name.replace("_", " ").capitalize()
+
+
 def attribute_summaries(dataset: Dataset) -> list[AttributeSummary]:
     return stored_counts(dataset).attributes
 

@@ -15,7 +15,7 @@ from common.refusal import Refusal
 from common.uploads import stored_path
 from corpus.formats.checks import checked_records, printable
 from corpus.formats.layouts import open_sources
-from corpus.formats.records import ExamRecord, ImageRecord, ReadOptions, Records, Rejected
+from corpus.formats.records import ExamRecord, ImageRecord, Mapping, ReadOptions, Rejected, Source
 from corpus.image_intake import inspect_image
 from corpus.models import Image, Import, Rejection
 from corpus.removed import NO_NAME, REMOVED, RemovedIds
@@ -29,10 +29,13 @@ POSITION = ("records_read", "records_checksum", "records_taken")
 NO_ROWS = "No exam could be read: the table has a header and no rows."
 
 
-def read_into_dataset(claim: Claim, source: Import, used_by: Callable[[], dict[int, str]]) -> None:
-    """`used_by` names, by import, something that depends on it now."""
+def read_into_dataset(
+    claim: Claim, source: Import, used_by: Callable[[], dict[int, str]]
+) -> list[Mapping]:
+    """Returns how its tables were read. `used_by` names, by import, what depends on it now."""
     claim.progress("Opening the files")
-    size, remaining = _open(source)
+    opened = _open(source)
+    size, remaining = max(1, sum(each.size for each in opened)), checked_records(opened)
     # The files may have been changed or put right since an earlier attempt.
     passed = _checksum(itertools.islice(remaining, source.records_read), 0)
     if source.records_read and (passed != source.records_checksum or not source.records_taken):
@@ -41,7 +44,7 @@ def read_into_dataset(claim: Claim, source: Import, used_by: Callable[[], dict[i
             source.rejections.all().delete()
             source.ready_labels.all().delete()
             source.save(update_fields=POSITION)
-        size, remaining = _open(source)
+        remaining = checked_records(_open(source))
 
     removed = RemovedIds(source.dataset)
     split = (
@@ -69,11 +72,11 @@ def read_into_dataset(claim: Claim, source: Import, used_by: Callable[[], dict[i
     if not source.records_taken:
         first = source.rejections.first()
         raise Refusal(f"No exam could be read. {first.item}: {first.cause}." if first else NO_ROWS)
+    return [each.mapping for each in opened if each.mapping]
 
 
-def _open(source: Import) -> tuple[int, Records]:
-    opened = open_sources(source.files, source.scratch, ReadOptions(**source.options))
-    return max(1, sum(each.size for each in opened)), checked_records(opened)
+def _open(source: Import) -> list[Source]:
+    return open_sources(source.files, source.scratch, ReadOptions(**source.options))
 
 
 def _checksum(records: Iterable[ExamRecord | Rejected], so_far: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from accounts.models import Dataset
-from common.bulk import Among, insert_numbered
+from common.bulk import Among, insert_numbered, upsert_rows
 from corpus.attribute_text import merge_attributes
 from corpus.deliveries import Delivery, deliveries_of
 from corpus.models import Exam, Patient
@@ -125,6 +125,9 @@ class Joiner:
         self._index(exam)
         return exam, cause
 
+    def knows(self, delivery: Delivery) -> bool:
+        return delivery.exam_key in self._by_key or delivery.study_uid in self._by_key
+
     def save(self) -> None:
         patients = {
             e.pseudonym: e.split for e in self.exams if e.pseudonym not in self._patient_ids
@@ -136,11 +139,13 @@ class Joiner:
         ids = insert_numbered(Patient, ["dataset_id", "pseudonym", "split", "unpadded"], rows)
         self._patient_ids.update(zip(patients, ids, strict=True))
 
-        for exam in self.exams:
-            if exam.pk and (exam.row, exam.pseudonym) != self._before[exam.pk]:
-                values = dict(zip(COLUMNS, exam.row, strict=True))
-                patient = self._patient_ids[exam.pseudonym]
-                Exam.objects.filter(pk=exam.pk).update(patient=patient, **values)
+        rows = [
+            (exam.pk, self._dataset.pk, self._patient_ids[exam.pseudonym], *exam.row)
+            for exam in self.exams
+            if exam.pk and (exam.row, exam.pseudonym) != self._before[exam.pk]
+        ]
+        changing = ["patient_id", *COLUMNS]
+        upsert_rows(Exam, ["id", "dataset_id", *changing], rows, updated=changing)
 
         new = [exam for exam in self.exams if not exam.pk]
         rows = [(self._dataset.pk, self._patient_ids[exam.pseudonym], *exam.row) for exam in new]

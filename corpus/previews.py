@@ -33,10 +33,16 @@ class PreviewedExam(BaseModel):
     has_patient: bool
     about: list[str]
     status: str = ""
+    attributes: dict[str, str] = {}
     sentences: list[str]
     images: list[str]
     has_labels: bool
     positive: list[str]
+
+    @property
+    def attribute_list(self) -> list[tuple[str, str]]:
+        """A template would take an attribute named "items" for the dict's own."""
+        return list(self.attributes.items())
 
 
 class Preview(JobResult):
@@ -52,6 +58,8 @@ class Preview(JobResult):
     header: list[str] = []
     columns: dict[str, str] = {}
     label_columns: list[str] = []
+    attribute_columns: list[str] = []
+    columns_left_out: dict[str, str] = {}  # why each is not kept as an attribute
 
 
 def preview_import(claim: Claim, import_id: int) -> Publish:
@@ -90,7 +98,10 @@ def _add_mappings(preview: Preview, mappings: list[Mapping]) -> None:
     preview.header = list(dict.fromkeys(name for each in mappings for name in each.header))
     labels = (name for each in mappings for name in each.label_columns)
     preview.label_columns = list(dict.fromkeys(labels))
+    attributes = (name for each in mappings for name in each.attribute_columns)
+    preview.attribute_columns = list(dict.fromkeys(attributes))
     for mapping in reversed(mappings):
+        preview.columns_left_out.update(mapping.left_out)
         preview.columns.update(mapping.columns)
 
 
@@ -100,6 +111,7 @@ def _previewed(record: ExamRecord) -> PreviewedExam:
         has_patient=bool(record.patient_id),
         about=[str(each) for each in (record.age, record.sex, record.date) if each],
         status=record.status,
+        attributes=record.attributes,
         sentences=[
             record.report[start:end]
             for section, start, end, _ in split_report(record.report)

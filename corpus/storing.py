@@ -15,6 +15,8 @@ from corpus.models import Image, Import, ReadyLabels, Report
 from corpus.report_rows import save_reports
 from corpus.report_text.sentences import Span
 
+NO_SUCH_EXAM = "the row has only attributes, and the dataset has no exam with its id"
+
 
 @dataclass
 class Arrival:
@@ -36,6 +38,9 @@ def store_batch(source: Import, arrivals: list[Arrival], used_by: dict[int, str]
     joiner.build_on(stored)
     rejected, labelled = [], []
     for arrival, delivery in zip(arrivals, deliveries, strict=True):
+        if arrival.record.only_adds and not joiner.knows(delivery):
+            rejected.append(Rejected(arrival.record.item, NO_SUCH_EXAM))
+            continue
         exam, cause = joiner.add(delivery)
         if cause:
             rejected.append(Rejected(arrival.record.item, cause))

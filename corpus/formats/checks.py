@@ -61,7 +61,9 @@ def _problem(record: ExamRecord) -> str:
         return "the exam id is empty"
     if len(record.exam_id) > MAX_ID_CHARACTERS:
         return f"the exam id is over {MAX_ID_CHARACTERS} characters, the limit"
-    if not (record.exam_id + record.patient_id).isprintable():
+    if len(record.accession) > MAX_ID_CHARACTERS:
+        return f"the accession number is over {MAX_ID_CHARACTERS} characters, the limit"
+    if not (record.exam_id + record.patient_id + record.accession).isprintable():
         return "an id holds a line break or another control character"
     if len(record.report) > MAX_REPORT_CHARACTERS:
         return f"the report is over {MAX_REPORT_CHARACTERS:,} characters, the limit"

@@ -2,22 +2,20 @@
 
 from corpus.formats.records import FRONTAL, LATERAL
 
+ACCESSION = [
+    "accession",
+    "accession number",
+    "accession no",
+    "accession num",
+    "accession nbr",
+    "accession id",
+    "acc",
+    "acc no",
+    "acc num",
+]
 SPELLINGS = {
-    "exam_id": [
-        "accession",
-        "accession number",
-        "accession no",
-        "accession num",
-        "accession nbr",
-        "accession id",
-        "acc",
-        "acc no",
-        "acc num",
-        "study id",
-        "exam",
-        "uid",
-        "id",
-    ],
+    "exam_id": [*ACCESSION, "study id", "exam", "uid", "id"],
+    "accession": ACCESSION,  # beside another exam id
     "study_uid": ["study instance uid"],
     "patient_id": [
         "mrn",

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from common.refusal import Refusal
 from corpus.formats import cells, chexpert
+from corpus.formats.attribute_columns import AttributeColumns
 from corpus.formats.dicom_headers import identity_in
 from corpus.formats.exam_columns import ID_FIELDS, IMAGE_FIELDS, REPORT_FIELDS
 from corpus.formats.image_paths import image_inside
@@ -40,11 +41,15 @@ FLAGS = {"0", "1", "y", "n", "yes", "no", "true", "false"}
 
 
 class RowReader:
-    def __init__(self, table: Table, labels: LabelColumns, date_order: str) -> None:
+    def __init__(
+        self, table: Table, labels: LabelColumns, attributes: AttributeColumns, date_order: str
+    ) -> None:
         self._table = table
         self._labels = labels
+        self._attributes = attributes
         fields = table.columns.keys()
         self._contents = fields & (REPORT_FIELDS | IMAGE_FIELDS | {"addendum"})
+        self._only_adds = not (self._contents or labels.indices)
         self._has_ids = bool(fields & ID_FIELDS)
         self._has_statuses = "status" in fields and bool(fields & REPORT_FIELDS)
         self._date_order = date_order or self._order_of_dates("date", "birth_date")
@@ -119,7 +124,7 @@ class RowReader:
             return True
         # Among several columns, a line of one cell is a footer and not an exam without findings.
         is_footer = len(self._table.columns) > 1 and sum(map(bool, row.in_order)) == 1
-        return bool(self._labels.indices) and not is_footer
+        return (self._only_adds or bool(self._labels.indices)) and not is_footer
 
     def _exam(self, item: str, row: Row) -> ExamRecord:
         cell = row.cells
@@ -132,11 +137,16 @@ class RowReader:
             sex=self._detail(row, "sex", cells.read_sex) or "",
             date=self._detail(row, "date", self._read_date),
             study_uid=cells.read_uid(cell["study_uid"]),
+            accession=self._detail(row, "accession", cells.read_id) or "",
+            attributes=self._attributes.read(row),
+            only_adds=self._only_adds,
             split=cells.read_split(cell["split"]) or chexpert.official_split(cell["image"]),
             labels=self._labels.read(row),
             names=_names(cell, patient_id),
             identifiers=[cell["date"], cell["birth_date"]],
         )
+        if exam.accession:
+            exam.identifiers.append(exam.accession)
         if exam.age is None and exam.date:
             exam.age = cells.age_on(exam.date, self._detail(row, "birth_date", self._read_date))
         if self._has_statuses:

@@ -4,6 +4,7 @@ import itertools
 from pathlib import Path
 
 from common.refusal import Refusal
+from corpus.formats.attribute_columns import AttributeColumns
 from corpus.formats.exam_columns import ID_FIELDS, IMAGE_FIELDS, REPORT_FIELDS, SPELLINGS
 from corpus.formats.exam_rows import RowReader
 from corpus.formats.grids import Sheet
@@ -19,6 +20,10 @@ from corpus.formats.records import (
 from corpus.formats.tables import Table, sheets_in
 
 HOW_TO_MAP = "Say which column that is: in the preview, or with --column {}=NAME."
+ONLY_ATTRIBUTES = (
+    " To add its columns to exams that you have imported, choose them as attributes: "
+    "with “Update the preview”, or with --attribute NAME."
+)
 HIDDEN = "the sheet is hidden, and was not read; to import it, show it"
 ONLY_LABELS = "another sheet holds the exams; to take this one as labels, import it on its own"
 
@@ -70,21 +75,27 @@ def _read_sheet(path: Path, sheet: Sheet, options: ReadOptions) -> Source:
     if not any(table.header):
         raise Refusal(f"{table.name} is empty, or has no header.")
     size = table.count_rows()
+    if "accession" in table.columns and table.columns["accession"] == table.columns.get("exam_id"):
+        del table.columns["accession"]
     fields = table.columns.keys()
     labels = LabelColumns(table, options, has_reports=bool(fields & REPORT_FIELDS))
     named = {field: table.header[index] for field, index in table.columns.items()}
     mapping = Mapping([name for name in table.header if name], named, list(labels.indices))
     try:
+        attributes = AttributeColumns(table, options, labels)
+        mapping.attribute_columns, mapping.left_out = attributes.columns, attributes.left_out
         if not fields & {*ID_FIELDS, "image"}:
             raise Refusal(
                 f"{table.name} has no column named exam_id. {HOW_TO_MAP.format('exam_id')}"
             )
-        if not (fields & (REPORT_FIELDS | IMAGE_FIELDS) or labels.indices):
+        adds_attributes = attributes.are_named and attributes.columns
+        if not (fields & (REPORT_FIELDS | IMAGE_FIELDS) or labels.indices or adds_attributes):
             raise Refusal(
                 f"{table.name} has no column of reports, images or labels. "
                 + HOW_TO_MAP.format("report")
+                + ONLY_ATTRIBUTES * bool(attributes.columns)
             )
-        reader = RowReader(table, labels, options.date_order)
+        reader = RowReader(table, labels, attributes, options.date_order)
     except Refusal as refusal:
         raise MappingRefusal(str(refusal), mapping) from None
     return Source(

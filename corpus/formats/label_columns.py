@@ -21,7 +21,8 @@ LEAST_READABLE_SHARE = 0.9
 
 class LabelColumns:
     def __init__(self, table: Table, options: ReadOptions, has_reports: bool) -> None:
-        self.left_out: list[Rejected] = []
+        self._table_name = table.name
+        self.doubted: list[str] = []
         blank = options.blank or ("masked" if table.header[:3] == OWN_EXPORT else "absent")
         self._blank = BLANK if blank == "masked" else ABSENT
         if options.label_columns is not None:
@@ -33,6 +34,10 @@ class LabelColumns:
         self.indices = {table.header[index]: index for index in indices}
         if len({squash(name) for name in self.indices}) < len(indices):
             raise Refusal(f"{table.name} has two columns for one finding.")
+
+    @property
+    def left_out(self) -> list[Rejected]:
+        return [Rejected(f"{self._table_name}, column {name}", DOUBTED) for name in self.doubted]
 
     def read(self, row: Row) -> dict[str, str]:
         labels = {}
@@ -61,10 +66,10 @@ class LabelColumns:
             if readable >= LEAST_READABLE_SHARE * (readable + count[None]):
                 found.append(index)
             elif readable >= count[None]:
-                doubted.append(f"{table.name}, column {table.header[index]}")
+                doubted.append(table.header[index])
         if not any(counts[i][PRESENT] + counts[i][UNCERTAIN] for i in found):
             return []
-        self.left_out = [Rejected(column, DOUBTED) for column in doubted]
+        self.doubted = doubted
         return found
 
 

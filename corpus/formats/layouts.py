@@ -41,7 +41,7 @@ def open_sources(paths: Sequence[Path], scratch: Path, options: ReadOptions) -> 
     sources = []
     for path in dict.fromkeys(p.parent if _names_a_public_set(p) else p for p in paths):
         files = walk.files(path)
-        if public := _public_set(files, options.encoding):
+        if public := _public_set(files, options):
             sources += [public, *_listed(_unused(files, [public]), OUTSIDE_PUBLIC_SET)]
         else:
             sources += _own_files(files, options)
@@ -63,15 +63,15 @@ def is_chestx_ray14(path: Path) -> bool:
     return any(chestx_ray14.TABLE_NAME.fullmatch(entry.name) for entry in entries)
 
 
-def _public_set(files: list[File], encoding: str) -> Source | None:
+def _public_set(files: list[File], options: ReadOptions) -> Source | None:
     """A known layout speaks for all that is in its folder."""
     for file in reversed(files):  # Of two versions of a table, the later sorts last.
         if file.path.name == open_i.REPORTS:
-            return open_i.read_open_i(file.path.parent, encoding)
+            return open_i.read_open_i(file.path.parent, options.encoding)
         if chestx_ray14.TABLE_NAME.fullmatch(file.path.name):
-            return chestx_ray14.read_chestx_ray14(file.path, files, encoding)
+            return chestx_ray14.read_chestx_ray14(file.path, files, options)
     if any(mimic_cxr.PATH.search(file.path.as_posix()) for file in files):
-        return mimic_cxr.read_mimic_cxr(files, encoding)
+        return mimic_cxr.read_mimic_cxr(files, options.encoding)
     return None
 
 
@@ -170,6 +170,7 @@ def _read_each(kind: str, files: list[File], options: ReadOptions) -> Records:
 
 def _check_chosen_columns(sources: list[Source], options: ReadOptions) -> None:
     header = [name for source in sources if source.mapping for name in source.mapping.header]
-    for name in (*options.columns.values(), *(options.label_columns or ())):
+    chosen = [*(options.label_columns or ()), *(options.attribute_columns or ())]
+    for name in (*options.columns.values(), *chosen):
         if name and squash(name) not in map(squash, header) and not PLACE.fullmatch(name.upper()):
             raise Refusal(f"No table has a column {name!r}. There are: {', '.join(header[:40])}.")

@@ -62,6 +62,7 @@ class ExamRecord:
     labels: dict[str, str] = field(default_factory=dict)  # by finding's name
     status: ReportStatus = ReportStatus.UNSTATED
     may_repeat: bool = False  # even without a status, it may follow another report of its exam
+    only_adds: bool = False  # it makes no exam, if the dataset lacks this one
     issued: datetime.datetime | None = None  # orders the versions of a report
     # To be masked in the report, and never stored.
     names: list[str] = field(default_factory=list)
@@ -85,6 +86,8 @@ class ReadOptions:
     blank: str = ""  # a blank label is "absent" or "masked"; "" goes by the table
     split: str = ""  # "80-10-10" or "70-10-20", in place of the source's own
     encoding: str = ""  # of text files; "" finds UTF-8, UTF-16 or Windows-1252
+    attribute_columns: list[str] | None = None  # None finds them
+    keep_missing_images: bool = False  # ChestX-ray14's rows, where only some images are there
 
 
 @dataclass
@@ -94,6 +97,8 @@ class Mapping:
     header: list[str]
     columns: dict[str, str]
     label_columns: list[str] = field(default_factory=list)
+    attribute_columns: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # why a further column is not kept
 
 
 @dataclass

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from accounts.models import Dataset
 from common.bulk import Among
-from corpus.attributes import UNKNOWN, attribute_values
+from corpus.attributes import UNKNOWN, attribute_values, spoken
 from corpus.exam_facts import NO_AGE, PROJECTIONS, SEXES, ExamFacts, in_batches, views_of
 from corpus.links import SPLITS, places_in
 from corpus.models import Report
@@ -120,7 +120,7 @@ def _of_attribute(dataset: Dataset, criterion: AttributeCriterion) -> Condition:
     if none_of:
         parts.append(f"not {_joined(criterion.none_of, 'or')}")
     said = ", and ".join(part for part in parts if part) or "known"
-    return Condition(f"{criterion.name.replace('_', ' ').capitalize()} is {said}", ask)
+    return Condition(f"{spoken(criterion.name)} is {said}", ask)
 
 
 def number_in(value: str) -> float:

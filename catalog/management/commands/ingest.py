@@ -32,6 +32,17 @@ class Command(ResultCommand):
             action="store_true",
             help="use images whose headers name another body part, and set none aside",
         )
+        parser.add_argument(
+            "--attribute",
+            action="append",
+            metavar="NAME",
+            help='a column to keep, such as site; by default they are found; "" keeps none',
+        )
+        parser.add_argument(
+            "--keep-missing-images",
+            action="store_true",
+            help="take ChestX-ray14's rows whose images are missing too",
+        )
         ready = parser.add_argument_group("ready labels")
         ready.add_argument(
             "--label-column",
@@ -50,6 +61,8 @@ class Command(ResultCommand):
         reading = read_options(
             options,
             label_columns=options["label_column"],
+            attribute_columns=options["attribute"],
+            keep_missing_images=options["keep_missing_images"],
             blank=options["blank"],
             split=options["split"],
         )
@@ -78,6 +91,10 @@ class Command(ResultCommand):
         if len(rejected) > SHOWN_REJECTIONS:
             lines.append(f"... and {len(rejected) - SHOWN_REJECTIONS:,} more, which --json lists.")
         lines += [f"Warning: {warning}" for warning in result["warnings"]]
+        left_out = list(result["columns_left_out"].items())[:SHOWN_REJECTIONS]
+        lines += [f"The column {name!r} was not kept: {why}." for name, why in left_out]
+        if kept := result["attribute_columns"]:
+            lines.append(f"Kept as attributes: {', '.join(kept)}. --attribute NAME chooses others.")
         summary = "Added {exams:,} exams, {reports:,} reports and {images:,} images."
         lines.append(f"{summary.format(**result)} Rejected: {len(rejected):,}.")
         if "label_set" in result:

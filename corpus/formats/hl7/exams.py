@@ -10,6 +10,7 @@ import hl7
 
 from common.refusal import Refusal
 from corpus.formats import cells
+from corpus.formats.attribute_columns import attribute_value
 from corpus.formats.hl7.framing import frames_in
 from corpus.formats.hl7.reports import is_cancelled, result_of
 from corpus.formats.hl7.segments import Segment, parse_segments
@@ -28,6 +29,7 @@ NAMES = {
     "OBX": ((16,), slice(1, 4)),
 }
 IDENTIFIERS = {"PID": (2, 3, 4, 11, 13, 14, 18, 19), "PV1": (19,), "OBR": (2, 3, 18)}
+PATIENT_CLASSES = {"E": "emergency", "I": "inpatient", "O": "outpatient", "U": ""}
 
 
 @dataclass
@@ -127,6 +129,8 @@ def _exam_of(item: str, order: Order, options: ReadOptions) -> ExamRecord:
         sex=cells.SEXES.get(order.value("PID-8").lower(), ""),
         date=date,
         study_uid=uid,
+        accession=order.value("IPC-1"),
+        attributes=_attributes_of(order),
         may_repeat=True,
         issued=_moment(order.value("OBR-22")) or _moment(order.value("MSH-7")),
         names=list(dict.fromkeys(_names_in(segments))),
@@ -137,6 +141,17 @@ def _exam_of(item: str, order: Order, options: ReadOptions) -> ExamRecord:
             for parts in segment.repeats(number)
         ],
     )
+
+
+def _attributes_of(order: Order) -> dict[str, str]:
+    """Of the patient's location only the ward, and not the room or the bed."""
+    patient_class = order.value("PV1-2")
+    values = {
+        "site": order.value("MSH-4"),
+        "ward": order.value("PV1-3"),
+        "patient_class": PATIENT_CLASSES.get(patient_class.upper(), patient_class),
+    }
+    return {name: value for name, text in values.items() if (value := attribute_value(text))}
 
 
 def _record_number(order: Order) -> str:
