@@ -80,7 +80,7 @@ def run_search(claim: Claim) -> Publish:
         raise Refusal("This search has been run again or deleted since.")
     links = load_links(claim.dataset)
     matrix = links.matrix
-    if search.split:
+    if search.split in SPLITS:
         matrix = matrix[links.splits == SPLITS.index(search.split)]
     counts = matrix.sum(axis=0)
     reports = dict(
