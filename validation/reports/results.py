@@ -1,0 +1,125 @@
+"""What a finished validation stores. A field that is added after a release needs a default."""
+
+from pydantic import BaseModel
+
+from validation.scores.findings import Scale
+from validation.stats.calibration import Calibration
+from validation.stats.intervals import Estimate
+from validation.stats.operating import OperatingPoint
+from validation.stats.paired import Comparison
+from validation.stats.ranking import Curves
+
+FEW_PATIENTS = 20
+WORTH_A_LOOK = 0.03  # in AUC: among millions of exams, far smaller gaps are beyond chance
+
+
+class Figures(BaseModel):
+    """Of some exams that have both a score and a reference answer."""
+
+    exams: int
+    positives: int
+    patients: int
+    positive_patients: int  # those with a positive exam
+    negative_patients: int
+    prevalence: Estimate | None
+    auc: Estimate | None
+    point: OperatingPoint | None  # None without a threshold
+
+    @property
+    def is_small(self) -> bool:
+        return min(self.positive_patients, self.negative_patients) < FEW_PATIENTS
+
+
+class Group(Figures):
+    name: str
+    unscored: int  # further exams, which have a reference answer and no score
+
+    def is_below(self, whole: Figures) -> bool:
+        """Whether the model does clearly worse here than on all the exams."""
+        if self.is_small or self.auc is None or whole.auc is None:
+            return False
+        return self.auc.high < whole.auc.value and whole.auc.value - self.auc.value >= WORTH_A_LOOK
+
+
+class Breakdown(BaseModel):
+    name: str
+    groups: list[Group]
+
+
+class Threshold(BaseModel):
+    value: float
+    basis: str  # follows "The threshold was"
+    is_from_these_exams: bool
+
+
+class FindingResult(Figures):
+    key: str
+    keys: list[str]  # the reference's findings: an exam is positive if it has any of them
+    name: str
+    scale: Scale
+    threshold: Threshold | None
+    unscored: int
+    unscored_positives: int
+    sensitivity_with_unscored: Estimate | None  # if there are such positives, counted as missed
+    average_precision: Estimate | None
+    curves: Curves | None
+    calibration: Calibration | None  # only of probabilities
+    breakdowns: list[Breakdown]
+    months: list[Group]  # named as 2024-12
+    comparison: Comparison | None
+    other_threshold: Threshold | None
+
+    @property
+    def weak_groups(self) -> list[tuple[Breakdown, Group]]:
+        return [
+            (breakdown, group)
+            for breakdown in self.breakdowns
+            for group in breakdown.groups
+            if group.is_below(self)
+        ]
+
+
+class Flow(BaseModel):
+    """From the exams that were asked for to those that count for at least one finding."""
+
+    selected: int
+    answered: int  # by the reference
+    scored: int
+    patients: int  # of the scored exams
+    # If no cohort was named: further exams that the reference answers.
+    not_listed: int
+
+
+class Overlap(BaseModel):
+    """What a run had seen of the patients."""
+
+    trained_on: int
+    tuned_on: int  # those of the validation split, which chose its epoch and its thresholds
+
+
+class Results(BaseModel):
+    flow: Flow
+    findings: list[FindingResult]
+    unanswered: list[str]  # names of the model's findings that the reference lacks
+    overlap: Overlap | None  # None where it is unknown, as for an outside model
+    other_overlap: Overlap | None
+    reference_notes: list[str]
+    is_weighted: bool
+    is_enriched: bool  # findings need not be as common as in the clinic
+    undated: int
+
+    def finding(self, key: str) -> FindingResult | None:
+        return next((finding for finding in self.findings if finding.key == key), None)
+
+    @property
+    def judged(self) -> list[FindingResult]:
+        """Those with both positive and negative exams."""
+        return [finding for finding in self.findings if finding.auc]
+
+    @property
+    def unjudged(self) -> list[FindingResult]:
+        return [finding for finding in self.findings if not finding.auc]
+
+    @property
+    def compared(self) -> list[FindingResult]:
+        return [finding for finding in self.findings if finding.comparison]
