@@ -8,10 +8,12 @@ from review.models import Study
 
 
 def splits_behind(study: Study) -> set[str]:
-    """Its cases come from one split, and its models' thresholds from the validation split."""
+    """Those of its cases, and the validation split, where its runs' thresholds come from."""
+    if len(study.splits) > 1:  # Its text searches run over every report.
+        return set(Split.values)
     if study.run_id or (study.pk and study.post_hoc_runs.exists()):
-        return {study.split, Split.VALIDATION.value}
-    return {study.split}
+        return {*study.splits, Split.VALIDATION.value}
+    return set(study.splits)
 
 
 def is_withheld(user: User, study: Study) -> bool:

@@ -1,5 +1,6 @@
 """The counts that a study's pages and the API show, each made in one place."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,20 +9,26 @@ from django.db.models import Count
 from pydantic import BaseModel
 
 from review.models import Assignment, Case, Question, Study
+from review.panels import disputes_of
+from review.sittings import answers_twice
 
 
 class CaseFlow(BaseModel):
     """How many exams each step left, when the cases were drawn."""
 
-    in_split: int
+    in_split: int  # or in the cohort
     with_frontal: int
     found: int  # by any question's search
+    # In sentences: the runs and validations that had been tested on some of the cases by then.
+    tested_before: list[str] = []
 
 
 @dataclass(frozen=True)
 class CaseCounts:
     flow: CaseFlow
     pools: dict[str, int]  # of the cases that count
+    strata: dict[str, int]  # likewise; empty unless the draw was stratified
+    groups: int
     practice: int
     repeats: int
     removed: int  # with their patients, after the study closed
@@ -32,7 +39,8 @@ class CaseCounts:
 
     @property
     def to_read(self) -> int:
-        return self.counted + self.practice + self.repeats
+        """In one sitting, by a reader of the largest group."""
+        return math.ceil(self.counted / self.groups) + self.practice + self.repeats
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,10 @@ class Progress(NamedTuple):
     done: int
     total: int
 
+    @property
+    def share(self) -> float:
+        return self.done / self.total if self.total else 0
+
 
 def case_counts(study: Study) -> CaseCounts | None:
     """None while a draft's cases are those of an earlier design."""
@@ -56,13 +68,23 @@ def case_counts(study: Study) -> CaseCounts | None:
         return None
     pools = dict(study.cases.order_by("pool").values_list("pool").annotate(Count("pk")))
     practice = pools.pop(Case.Pool.PRACTICE, 0)
-    repeats = min(study.repeats, sum(pools.values()))
+    stratified = study.counted_cases.exclude(stratum="").order_by("stratum")
+    repeats = min(study.repeats, math.ceil(sum(pools.values()) / study.groups))
     removed = 0
-    if reader := study.assignments.exclude(order=[]).first():
-        drawn = len(set(reader.order))
-        repeats = len(reader.order) - drawn
-        removed = drawn - practice - sum(pools.values())
-    return CaseCounts(CaseFlow.model_validate(study.flow), pools, practice, repeats, removed)
+    if readers := list(study.readers.exclude(order=[])):
+        drawn = {case for reader in readers for case in reader.order}
+        removed = len(drawn) - practice - sum(pools.values())
+        if study.repeats:
+            repeats = max(len(reader.order) - len(set(reader.order)) for reader in readers)
+    return CaseCounts(
+        flow=CaseFlow.model_validate(study.flow),
+        pools=pools,
+        strata=dict(stratified.values_list("stratum").annotate(Count("pk"))),
+        groups=study.groups,
+        practice=practice,
+        repeats=repeats,
+        removed=removed,
+    )
 
 
 def question_counts(study: Study) -> list[QuestionCounts]:
@@ -77,15 +99,22 @@ def question_counts(study: Study) -> list[QuestionCounts]:
     ]
 
 
-def progress_of(assignment: Assignment) -> Progress:
+def progress_of(assignment: Assignment, positions: range | None = None) -> Progress:
+    """Over both sittings, unless `positions` names one."""
     study = assignment.study
-    last_step = assignment.grades.filter(aided=study.is_aided)
-    answered = last_step.order_by().values_list("position", "question").distinct()
-    answers_by_position = Counter(position for position, _ in answered)
-    questions = study.questions.count()
-    # A removed patient's case stays in the order, so that later cases keep their positions.
-    remaining = set(study.cases.values_list("pk", flat=True))
-    return Progress(
-        done=sum(count == questions for count in answers_by_position.values()),
-        total=sum(case in remaining for case in assignment.order),
+    grades = assignment.grades.order_by()
+    last_step = grades.filter(aided=True) if answers_twice(assignment) else grades
+    answers = Counter(
+        position for position, _ in set(last_step.values_list("position", "question"))
     )
+    if assignment.role == Assignment.Role.ADJUDICATOR:
+        asked = dict(Counter(case for case, _ in disputes_of(study)))
+    else:
+        asked = dict.fromkeys(study.cases.values_list("pk", flat=True), study.questions.count())
+    # A removed patient's case stays in the order, so that later cases keep their positions.
+    is_done = [
+        answers[position] == asked[case]
+        for position, case in enumerate(assignment.order)
+        if case in asked and (positions is None or position in positions)
+    ]
+    return Progress(done=sum(is_done), total=len(is_done))

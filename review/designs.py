@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
 from common.refusal import Refusal
 from common.stale_forms import version_of
+from corpus.embargoes import withheld_splits
 from corpus.inventory import inventory_of
+from corpus.models import Split
+from curation.cohorts.members import freeze, splits_of
 from curation.labels.searches import create_search, search_again
 from curation.models import Finding, TextSearch
 from jobs.models import Job
+from review import endpoints
 from review.blinding import is_blind
 from review.models import Question, Study
 from review.sampling import MAX_CASES
+from review.strata import stratifiers
+from validation.scores.models import Model
 
 SETTINGS = (
     "title",
@@ -29,13 +36,57 @@ SETTINGS = (
     "one_per_patient",
     "seed",
     "margin",
+    "outside_model_id",
+    "washout_days",
+    "groups",
+    "scale",
+    "marks",
+    "panel_rule",
+    "panel_sees_report",
+    "primary_endpoint",
+    "primary_finding_id",
+    "primary_comparison",
+    "endpoint_margin",
+    "sizing",
+    "cohort_id",
+    "stratify_by",
+    "allocation",
 )
-DESIGN_FIELDS = (*SETTINGS, "listed")
+DESIGN_FIELDS = (*SETTINGS, "listed", "cohort_splits")
+EVERY_SPLIT = "all"  # for a search: one with no split at all is listed among the curators' own
+MAX_GROUPS = 20
+MAX_WASHOUT_DAYS = 365
+
+
+def complete_design(study: Study, by: User | None, findings: Sequence[Finding]) -> None:
+    """Fill in what follows from the rest, and freeze the cohort. Call it in a transaction."""
+    if study.cohort:
+        if by and withheld_splits(by, study.dataset):
+            raise PermissionDenied("Cohorts are withheld from you while you read an open study.")
+        freeze(study.cohort, by)
+    study.cohort_splits = sorted(splits_of(study.cohort)) if study.cohort else []
+    if study.cohort:
+        # Only a study that lies wholly in the validation split sets later studies' thresholds.
+        study.split = Split.VALIDATION if study.splits == [Split.VALIDATION] else Split.TEST
+    study.panel_sees_report = study.panel_sees_report and study.has_panel
+    endpoints.name_primary(study, findings)
+
+
+def use_model(study: Study, model: Model | None) -> None:
+    study.run = model.run if model else None
+    study.outside_model = model if model and model.is_outside else None
 
 
 def check_design(study: Study, findings: Sequence[Finding]) -> None:
-    if study.is_aided and study.run is None:
-        raise Refusal("The sequential design shows a model's output, so it needs a model.")
+    if study.is_aided and study.model is None:
+        name = "cross-over" if study.is_crossover else study.design
+        raise Refusal(f"The {name} design shows a model's output, so it needs a model.")
+    endpoints.check_primary(study, findings)
+    if study.stratify_by and study.stratify_by not in stratifiers(study.dataset):
+        raise Refusal(
+            f"Cases cannot be stratified by {study.stratify_by!r}. Choose sex, age, view or year, "
+            "or attribute:NAME for a column that an import brought."
+        )
     if study.is_aided and study.repeats:
         raise Refusal(
             "A repeat would come after the reader has seen the model's answer. Set repeats to 0."
@@ -80,18 +131,17 @@ def same_draft(
 def ask_about(study: Study, by: User | None, findings: Sequence[Finding]) -> None:
     """Give the study one question for each finding. One that stays keeps its search's words."""
     delete_questions(study.questions.exclude(finding__in=findings))
+    split = study.splits[0] if len(study.splits) == 1 else EVERY_SPLIT
     for finding in findings:
         question = study.questions.filter(finding=finding).first()
         if question is None:
-            search = create_search(study.dataset, by, finding, "", study.split)
+            search = create_search(study.dataset, by, finding, "", split)
             study.questions.create(
                 finding=finding, name=finding.name, definition=finding.definition, search=search
             )
-        elif question.search.split != study.split:
+        elif question.search.split != split:
             earlier = question.search
-            question.search = create_search(
-                study.dataset, by, finding, earlier.pattern, study.split
-            )
+            question.search = create_search(study.dataset, by, finding, earlier.pattern, split)
             question.save()
             cancel_jobs([earlier.job_id])
             earlier.delete()

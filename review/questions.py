@@ -10,8 +10,10 @@ from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 from curation.labels.searches import check_hits, search_again
 from review.blinding import disclose
+from review.model_answers import outside_finding
 from review.models import Question, Study
 from review.studies import draw_again, locked
+from validation.scores.findings import Scale
 
 DROPPED = "This study no longer asks about that finding."
 
@@ -29,6 +31,8 @@ def change_question(
     if current is None:
         raise Refusal(DROPPED)
     require_unchanged(seen, question_version(current), "This search or its threshold")
+    if threshold is not None and not 0 <= threshold <= 1 and not _has_own_scale(current):
+        raise Refusal("This model gives probabilities, so its threshold is from 0 to 1.")
     was = {"pattern": current.search.pattern, "threshold": current.chosen_threshold}
     audit(by, study.dataset, "question changed", study=study.pk, question=current.pk, was=was)
     # By lines, since each line is a term of its own.
@@ -49,6 +53,11 @@ def strike_hits(
 ) -> None:
     draw_again(disclose(by, question.study), by)
     check_hits(question.search, by, checked, struck, seen_struck)
+
+
+def _has_own_scale(question: Question) -> bool:
+    model = question.study.outside_model
+    return model is not None and outside_finding(model, question).scale == Scale.SCORE
 
 
 def _words_by_line(pattern: str) -> list[list[str]]:

@@ -18,8 +18,9 @@ from accounts.models import User
 from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 from review.blinding import require_results
+from review.deviations import list_deviation
 from review.grading import counted_grades
-from review.models import Grade, Opinion, ReplacedReference, Study
+from review.models import Deviation, Grade, Opinion, ReplacedReference, Study
 from review.stats.grade_files import complete_rows, read_answer
 from review.studies import analyse_again, locked
 
@@ -39,7 +40,7 @@ class Changes(NamedTuple):
 
 class ReadersAnswers(NamedTuple):
     opinion: Opinion
-    grades: list[Grade]  # unaided
+    grades: list[Grade]  # unaided, if the design has such
     unanimous: bool | None  # their answer, or None for a dispute
 
 
@@ -80,6 +81,8 @@ def truths_in_file(study: Study, by: User, path: Path) -> Truths:
 def truths_from_readers(study: Study, by: User, settled: Mapping[int, bool]) -> Truths:
     """Unanimous answers stand, and `settled` decides disputes."""
     require_results(by, study)
+    if study.has_panel:
+        raise Refusal("This study's reference comes from its panel, and not from its readers.")
     truths = {}
     for opinion, _, unanimous in _readers_answers(study):
         if unanimous is not None:
@@ -140,10 +143,8 @@ def set_reference(
     Opinion.objects.bulk_update(opinions, ["reference", "reference_source"], batch_size=500)
 
     sources = reference_sources(study)
-    if Study.Reference.READERS in sources:
-        study.reference = Study.Reference.READERS
-    else:
-        study.reference = Study.Reference.UPLOADED if sources else ""
+    least_independent = (Study.Reference.READERS, Study.Reference.UPLOADED, Study.Reference.PANEL)
+    study.reference = next((each for each in least_independent if each in sources), "")
     study.save()
     audit(
         by,
@@ -154,6 +155,14 @@ def set_reference(
         truths=list(truths.items()),
         replaced=len(changes.replaced),
     )
+    # A first reference is no departure from a protocol that names no panel.
+    if changes.replaced or (changes.added and study.has_panel):
+        origin = "an upload" if source == Study.Reference.UPLOADED else "the readers' own answers"
+        description = (
+            f"Reference answers were set from {origin} after the study had closed: "
+            f"{len(changes.added)} added and {len(changes.replaced)} replaced."
+        )
+        list_deviation(study, by, Deviation.Kind.REFERENCE, description)
     analyse_again(study, by)
     return changes
 
@@ -183,7 +192,7 @@ def _counted_opinions(study: Study) -> QuerySet[Opinion]:
 def _readers_answers(study: Study) -> list[ReadersAnswers]:
     grades = defaultdict(list)
     for grade in counted_grades(study):
-        if not grade.aided:
+        if not (grade.aided and study.compares_treatments):
             grades[grade.case_id, grade.question_id].append(grade)
     rows = []
     for opinion in _counted_opinions(study):

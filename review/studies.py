@@ -1,26 +1,33 @@
 """A reader study's life: draft, open, closed."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.access import roles_of
 from accounts.audit import audit
-from accounts.models import AuditEvent, Dataset, Role, User
+from accounts.models import AuditEvent, Dataset, User
 from common.refusal import Refusal
 from common.stale_forms import require_unchanged
-from corpus.embargoes import impose_embargo, lift_embargoes, require_visible
+from corpus.embargoes import require_visible
 from corpus.models import Split
 from curation.models import Finding
 from jobs.dispatch import create_job, send
 from jobs.models import Job
-from review import designs
+from review import designs, people
+from review.balancing import arrange_readers
 from review.blinding import require_not_withheld, require_results
-from review.model_answers import check_run
-from review.models import Assignment, Case, Grade, Study
-from review.sampling import reading_order
+from review.deviations import list_deviation
+from review.endpoints import name_primary
+from review.model_answers import check_model, outside_answers
+from review.models import Assignment, Deviation, Grade, Study
+from review.panels import adjudicators_of, adopt_rulings
+from review.progress import unfinished_people
+from review.protocols import freeze_protocol
 from training.models import Run
+from validation.scores.lookup import model_of_run
+from validation.scores.models import Model
 
 DRAW = "draw-cases"
 ANALYSE = "analyse-study"
@@ -52,6 +59,7 @@ def create_draft(
     study: Study, by: User, findings: Sequence[Finding], seed_was_chosen: bool
 ) -> Study:
     """The new draft, or the one that an earlier copy of the same request made."""
+    designs.complete_design(study, by, findings)
     require_not_withheld(by, study)
     # The user's row is locked, so that a request which was sent twice finds its first draft.
     User.objects.select_for_update(no_key=True).get(pk=by.pk)
@@ -69,6 +77,7 @@ def save_draft(
     study: Study, by: User | None, findings: Sequence[Finding], seen: str | None = None
 ) -> None:
     """Store a new or changed design, and draw its cases."""
+    designs.complete_design(study, by, findings)
     require_not_withheld(by, study)
     designs.check_design(study, findings)
     if study.pk:
@@ -77,12 +86,14 @@ def save_draft(
         require_unchanged(seen, designs.design_version(stored), "This study's design")
         audit(by, study.dataset, "design changed", study=study.pk, was=designs.settings_of(stored))
         study.save(update_fields=designs.DESIGN_FIELDS)
+        if study.model != stored.model and (study.outside_model or stored.outside_model):
+            study.questions.update(chosen_threshold=None)  # They were on another model's scale.
     else:
         study.created_by = by
         study.save()
     designs.ask_about(study, by, findings)
-    if study.run:
-        check_run(study.run, list(study.questions.all()), [])
+    if study.model:
+        check_model(study.model, list(study.questions.all()), [])
     draw_again(study, by)
 
 
@@ -123,21 +134,30 @@ def assign(
     years_of_experience: int | None = None,
     knew_pools: bool = False,
     replaces: Assignment | None = None,
+    role: str = Assignment.Role.READER,
+    specialty: str = "",
+    reason: str = "",
 ) -> Assignment:
-    """Add a reader to a draft, or in an open study take over from one, whose grades stay."""
+    """Add someone to a draft. In an open study they take over from someone, whose grades stay."""
     study = locked(study, Study.State.OPEN if replaces else Study.State.DRAFT)
-    _require_reader_role(user, study)
-    if study.assignments.filter(user=user).exists():
-        raise Refusal(f"{user} is already a reader of this study.")
-    assignment = study.assignments.create(
-        user=user, years_of_experience=years_of_experience, knew_pools=knew_pools
+    if present := study.assignments.filter(user=user).first():
+        part = {"reader": "a reader", "panel": "on the panel"}.get(present.role, "the adjudicator")
+        raise Refusal(f"{user} is already {part} of this study.")
+    assignment = Assignment(
+        study=study,
+        user=user,
+        role=role,
+        specialty=specialty,
+        years_of_experience=years_of_experience,
+        knew_pools=knew_pools,
     )
-    _require_blind_or_declared(assignment)
     if replaces:
-        leaver = study.assignments.filter(pk=replaces.pk, replaced_at=None)
-        if not leaver.update(replaced_at=timezone.now()):
-            raise Refusal(f"{replaces.user} has already been replaced.")
-        _start_reading(assignment)
+        _take_over(assignment, replaces, by, reason)
+    else:
+        people.require_fit(assignment)
+        if role == Assignment.Role.ADJUDICATOR and adjudicators_of(study).exists():
+            raise Refusal("This study has an adjudicator already. Remove them first.")
+        assignment.save()
     audit(
         by, study.dataset, "reader assigned", study=study.pk, reader=user.pk, knew_pools=knew_pools
     )
@@ -154,7 +174,7 @@ def unassign(assignment: Assignment, by: User) -> None:
 
 @transaction.atomic
 def open_study(study: Study, by: User | None, seen: str | None = None) -> None:
-    """From here on the cases, questions, model, thresholds and margin are frozen."""
+    """From here on the protocol is frozen, with the cases, questions, model and thresholds."""
     study = locked(study, Study.State.DRAFT)
     if by and seen and seen != designs.opening_version(study, by):
         raise Refusal(
@@ -163,16 +183,20 @@ def open_study(study: Study, by: User | None, seen: str | None = None) -> None:
         )
     if not study.is_up_to_date:
         raise Refusal("The cases have not been drawn yet.")
-    if study.assignments.count() < 2:
-        raise Refusal("Agreement needs at least two readers. TextRay had three.")
-    for assignment in study.assignments.all():
-        _require_reader_role(assignment.user, study)
-        _require_blind_or_declared(assignment)
-        _start_reading(assignment)
+    if causes := people.missing_people(study):
+        raise Refusal(" ".join(causes))
+    if not study.primary_endpoint:  # A draft from before protocols named one.
+        name_primary(study, [question.finding for question in study.questions.all()])
+    everyone = list(study.assignments.select_related("user"))
+    arrange_readers(study, [person for person in everyone if person.is_reader])
+    for person in everyone:
+        people.require_fit(person)
+        people.start_reading(person)
     study.state = Study.State.OPEN
     study.opened_at = timezone.now()
+    freeze_protocol(study)
     study.save()
-    audit(by, study.dataset, "study opened", study=study.pk)
+    audit(by, study.dataset, "study opened", study=study.pk, fingerprint=study.fingerprint)
 
 
 @transaction.atomic
@@ -181,21 +205,46 @@ def close_study(study: Study, by: User | None) -> None:
     study.state = Study.State.CLOSED
     study.closed_at = timezone.now()
     study.save()
-    lift_embargoes(_holder(study))
+    if unfinished := unfinished_people(study):
+        names = ", ".join(str(person.user) for person in unfinished)
+        description = f"The study was closed before everyone had signed off: {names}."
+        list_deviation(study, by, Deviation.Kind.UNFINISHED, description)
+    if study.has_panel:
+        adopt_rulings(study)
+    people.unblind_everyone(study)
     audit(by, study.dataset, "study closed", study=study.pk)
     analyse_again(study, by)
 
 
-@transaction.atomic
 def compare_run(study: Study, by: User, run: Run) -> None:
     require_results(by, study)
-    require_visible(by, study.dataset, Split.VALIDATION)  # The run's thresholds come from there.
+    compare_model(study, by, model_of_run(run))
+
+
+@transaction.atomic
+def compare_model(study: Study, by: User, model: Model) -> None:
+    """Set a model that the protocol did not name against a closed study's grades."""
+    require_results(by, study)
+    if model.run:  # Its thresholds come from there.
+        require_visible(by, study.dataset, Split.VALIDATION)
     study = locked(study, Study.State.CLOSED)
-    if study.post_hoc_runs.contains(run) and study.job and not study.job.can_retry:
+    compared: Any = study.post_hoc_runs if model.run else study.post_hoc_models
+    tested = model.run or model
+    is_new = not compared.contains(tested)
+    if not is_new and study.job and not study.job.can_retry:
         return
-    check_run(run, list(study.questions.all()), list(study.cases.values_list("exam", flat=True)))
-    study.post_hoc_runs.add(run)
-    audit(by, study.dataset, "run compared post hoc", study=study.pk, run=run.pk)
+    questions = list(study.questions.all())
+    exams = list(study.cases.values_list("exam", flat=True))
+    check_model(tested, questions, exams)
+    if model.is_outside:
+        outside_answers(study, model, questions, exams)  # It refuses now what the job would.
+    if is_new:
+        compared.add(tested)
+        description = f"{tested} was compared with the readers after the study had closed."
+        list_deviation(study, by, Deviation.Kind.POST_HOC, description)
+    audit(
+        by, study.dataset, "run compared post hoc", study=study.pk, run=model.run_id, model=model.pk
+    )
     analyse_again(study, by)
 
 
@@ -206,13 +255,16 @@ def erase_cases(
     listed = [each for each in study.listed if each not in source_ids]
     Study.objects.filter(pk=study.pk).update(listed=listed)
     cases = study.cases.filter(exam__in=exams)
-    if not cases.exists():
+    count = cases.count()
+    if not count:
         return
     Grade.objects.filter(case__in=cases).delete()
     cases.delete()
     if study.state == Study.State.DRAFT:
         draw_again(study, by)
     else:
+        description = f"{count} of the cases and their grades were erased with their patient."
+        list_deviation(study, by, Deviation.Kind.REMOVED, description)
         analyse_again(study, by)
 
 
@@ -227,28 +279,21 @@ def why_not_run_again(job: Job) -> str:
     return "Its study has changed or been deleted since, so this job is no longer needed."
 
 
-def _require_reader_role(user: User, study: Study) -> None:
-    if Role.READER not in roles_of(user, study.dataset):
-        raise Refusal(f"{user} does not have the reader role in this dataset.")
-
-
-def _require_blind_or_declared(assignment: Assignment) -> None:
-    if not assignment.knew_pools and assignment.study.informed.contains(assignment.user):
-        raise Refusal(
-            f"{assignment.user} has drawn or seen this study's pools. To use them all the same, "
-            "add them as a reader who is not blind. The results will say so."
-        )
-
-
-def _start_reading(assignment: Assignment) -> None:
-    study = assignment.study
-    practice = study.cases.filter(pool=Case.Pool.PRACTICE).values_list("pk", flat=True)
-    counted = study.counted_cases.values_list("pk", flat=True)
-    seed = f"{study.seed}:{assignment.user.username}"
-    assignment.order = reading_order(list(practice), list(counted), study.repeats, seed)
-    assignment.save()
-    impose_embargo(_holder(study), assignment.user, study.dataset, study.split)
-
-
-def _holder(study: Study) -> str:
-    return f"study:{study.pk}"
+def _take_over(newcomer: Assignment, leaver: Assignment, by: User | None, reason: str) -> None:
+    """In the same role, group and order of treatments, so that the design stays balanced."""
+    study = newcomer.study
+    leaver = study.assignments.get(pk=leaver.pk)
+    if leaver.replaced_at:
+        raise Refusal(f"{leaver.user} has already been replaced.")
+    if leaver.signed_off_at and not leaver.is_reader:
+        raise Refusal(f"{leaver.user} has signed off, so their part in the reference is final.")
+    newcomer.role, newcomer.group = leaver.role, leaver.group
+    newcomer.aided_first = leaver.aided_first
+    people.require_fit(newcomer)
+    leaver.replaced_at = timezone.now()
+    leaver.save(update_fields=["replaced_at"])
+    people.start_reading(newcomer)
+    description = f"{newcomer.user} replaced {leaver.user} ({leaver.get_role_display().lower()})."
+    if newcomer.seen_before:
+        description += f" They had met {newcomer.seen_before} of the cases before."
+    list_deviation(study, by, Deviation.Kind.REPLACED, description, reason)

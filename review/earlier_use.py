@@ -1,0 +1,49 @@
+"""Whether a study's cases are fresh: to its readers, and as a test of models."""
+
+from collections.abc import Collection
+
+import numpy as np
+from django.db.models import Count, Q
+
+from accounts.models import AuditEvent, User
+from common.bulk import Among
+from curation.checks.models import ReportReading
+from jobs.models import Job
+from review.models import Grade, Study
+from validation.scores.run_scores import test_exams
+
+
+def exams_seen_by(user: User, study: Study) -> set[int]:
+    """Of its counted cases: those that they graded elsewhere, or whose page or report they saw."""
+    exams = set(study.counted_cases.values_list("exam", flat=True))
+    grades = Grade.objects.filter(Among("case__exam", exams), assignment__user=user)
+    readings = ReportReading.objects.filter(Among("sampled__report__exam", exams), user=user)
+    views = AuditEvent.objects.filter(user=user, dataset=study.dataset, action="exam viewed")
+    return exams & {
+        *grades.exclude(case__study=study).values_list("case__exam", flat=True),
+        *readings.values_list("sampled__report__exam", flat=True),
+        *views.values_list("details__exam", flat=True),
+    }
+
+
+def earlier_studies(study: Study) -> dict[Study, int]:
+    """Those that tested a model on some of its counted cases, with the number of these."""
+    with_model = Q(run__isnull=False) | Q(outside_model__isnull=False)
+    with_model |= Q(post_hoc_runs__isnull=False) | Q(post_hoc_models__isnull=False)
+    opened = study.dataset.studies.exclude(state=Study.State.DRAFT).exclude(pk=study.pk)
+    sharing = Study.objects.filter(
+        pk__in=opened.filter(with_model), cases__exam__in=study.counted_cases.values("exam")
+    )
+    return {each: each.shared for each in sharing.annotate(shared=Count("cases")).order_by("pk")}
+
+
+def earlier_tests(study: Study, exams: Collection[int]) -> list[str]:
+    """In sentences. It reads files, so it is for the job that draws the cases."""
+    wanted = np.fromiter(exams, np.int64)
+    others = study.dataset.runs.filter(job__state=Job.State.DONE).exclude(pk=study.run_id)
+    tested = {run: np.isin(wanted, test_exams(run)) for run in others.order_by("pk")}
+    names = [str(run) for run, used in tested.items() if used.any()]
+    if not names:
+        return []
+    count = np.any(list(tested.values()), axis=0).sum()
+    return [f"{count} of the cases were in the test results of {', '.join(names)}."]
