@@ -15,7 +15,7 @@ def name_primary(study: Study, findings: Sequence[Finding]) -> None:
     if not study.primary_endpoint:
         about_aid = study.compares_treatments and study.primary_comparison != Study.Comparison.MODEL
         study.primary_endpoint = Study.Endpoint.AUC if about_aid else Study.Endpoint.AGREEMENT
-    if study.primary_finding is None:
+    if study.primary_finding is None and findings:
         study.primary_finding = findings[0]
     if study.model is None:
         study.primary_comparison = ""

@@ -79,9 +79,9 @@ def save_draft(
     """Store a new or changed design, and draw its cases."""
     designs.complete_design(study, by, findings)
     require_not_withheld(by, study)
+    stored = locked(study, Study.State.DRAFT) if study.pk else None
     designs.check_design(study, findings)
-    if study.pk:
-        stored = locked(study, Study.State.DRAFT)
+    if stored:
         require_not_withheld(by, stored)
         require_unchanged(seen, designs.design_version(stored), "This study's design")
         audit(by, study.dataset, "design changed", study=study.pk, was=designs.settings_of(stored))
