@@ -1,6 +1,7 @@
 /** Whom this page was drawn for, or "". Someone else may have signed in since, in another tab. */
 export const pageUser = document.body.dataset.user;
 export const USER_HEADER = { "Readroom-User": pageUser };
+export const SIGNED_OUT = "you are signed out";
 
 /** The server understood and said no, so sending it again would not help. */
 export class Refused extends Error {}
@@ -15,7 +16,7 @@ export async function post(url, body) {
   }).catch(() => {
     throw new Error("no connection");
   });
-  if (response.redirected) throw new Error("you are signed out; sign in again in another tab");
+  if (response.redirected) throw new Error(SIGNED_OUT);
   if (response.status === 403) throw new Error("you are signed out, or no longer have access");
   if (response.status === 409) throw new Error("someone else is signed in on this browser");
 

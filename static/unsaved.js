@@ -2,6 +2,7 @@
 
 import { byId, counted, element } from "./dom.js";
 import { discard, onOutboxChange, othersEntries, refusedEntries, stuckEntries } from "./outbox.js";
+import { SIGNED_OUT } from "./requests.js";
 import { isFragile } from "./storage.js";
 
 function listOf(lines) {
@@ -14,6 +15,13 @@ function button(label, onClick) {
   const node = element("button", "", label);
   node.addEventListener("click", onClick);
   return node;
+}
+
+function signInLink() {
+  const link = element("a", "", "Sign in, in a new tab");
+  link.href = document.body.dataset.signIn;
+  link.target = "_blank";
+  return link;
 }
 
 function refusedNote(entries) {
@@ -38,7 +46,8 @@ function stuckNote(entries) {
     "div",
     "note warning",
     element("strong", "", `${counted(entries.length, "answer")} waiting: ${entries[0].cause}.`),
-    ` ${advice}`,
+    ` ${advice} `,
+    entries[0].cause === SIGNED_OUT ? signInLink() : "",
     element("details", "", which, listOf(entries.map(({ summary }) => summary)), giveUp),
   );
 }

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from authlib.integrations.django_client import DjangoOAuth2App
+from bs4 import BeautifulSoup
 from django.contrib.auth import get_user
 from django.core.management import CommandError, call_command
 from django.test import Client
@@ -187,7 +188,8 @@ def test_a_token_that_is_wrong_in_one_way_is_refused(directory, monkeypatch, cha
     monkeypatch.setattr(DjangoOAuth2App, "fetch_access_token", changed)
     ann = sign_in(directory, "ann")
     if cause:
-        assert cause in ann.page.partition('class="note error"')[2] and not User.objects.exists()
+        assert cause in BeautifulSoup(ann.page, "html.parser").select_one("main .error").text
+        assert not User.objects.exists()
     else:
         assert who(ann) == "ann"
 
