@@ -1,5 +1,6 @@
 """A worker's hold on a job. Cancelling or recovering the job ends the hold."""
 
+import datetime
 import logging
 import threading
 import time
@@ -32,12 +33,20 @@ class Interrupted(Exception):
     """Part of the job was asked to stop, as when a machine shuts down. It is queued again."""
 
 
+class Postponed(Exception):
+    """The job has to wait, and gives up its worker meanwhile. It then starts again."""
+
+    def __init__(self, until: datetime.datetime, why: str) -> None:
+        self.until, self.why = until, why
+
+
 def due_jobs() -> QuerySet[Job]:
-    """Those that are queued, and follow no job that has yet to finish."""
+    """Those that are queued, not postponed, and follow no job that has yet to finish."""
     done = Job.objects.filter(state=Job.State.DONE)
     # No join: Django would move the state test into a subquery, which PostgreSQL does not
     # check again after waiting for another worker's UPDATE of the same row.
-    return Job.objects.filter(Q(after=None) | Q(after__in=done), state=Job.State.QUEUED)
+    queued = Job.objects.filter(Q(after=None) | Q(after__in=done), state=Job.State.QUEUED)
+    return queued.filter(Q(not_before=None) | Q(not_before__lte=Now()))
 
 
 def ready_jobs() -> QuerySet[Job]:
@@ -75,6 +84,7 @@ def claim_job(job_id: int, watcher: Watcher | None = None) -> "Claim | None":
         claim=token,
         worker_id=worker.id if worker else None,
         attempts=F("attempts") + 1,
+        not_before=None,
         started_at=Now(),
         heartbeat_at=Now(),
     )

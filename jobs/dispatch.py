@@ -109,6 +109,7 @@ def _queue_again(jobs: QuerySet[Job]) -> None:
         error="",
         step="",
         progress=None,
+        not_before=None,
         sent_at=Now(),
         started_at=None,
         finished_at=None,

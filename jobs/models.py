@@ -50,6 +50,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     created_at = models.DateTimeField(auto_now_add=True)
+    not_before = models.DateTimeField(null=True)  # see `jobs.claims.Postponed`
     sent_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
@@ -68,6 +69,10 @@ class Job(models.Model):
         if self.state != self.State.RUNNING or self.heartbeat_at is None:
             return False
         return timezone.now() - self.heartbeat_at > SILENCE_LIMIT
+
+    @property
+    def is_postponed(self) -> bool:
+        return self.state == self.State.QUEUED and self.not_before is not None
 
     @property
     def is_waiting(self) -> bool:
@@ -96,6 +101,8 @@ class Job(models.Model):
     def waiting_for(self) -> str:
         if self.is_silent:
             return "Its worker has stopped answering. It will go on when a worker takes it again."
+        if self.is_postponed:
+            return self.step
         if self.after and self.after.state != self.State.DONE:
             return f"Waiting for job {self.after_id}: {self.after.title}"
         if not live_workers().filter(queue=self.queue).exists():

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from pydantic_core import to_jsonable_python
 
 from common.refusal import Refusal
-from jobs.claims import Claim, ClaimLost, Interrupted, cancel_orphans
+from jobs.claims import Claim, ClaimLost, Interrupted, Postponed, cancel_orphans
 from jobs.full_disk import is_from_full_disk
 from jobs.models import Job
 from jobs.registry import KINDS
@@ -45,6 +45,11 @@ def _run_and_record(claim: Claim) -> None:
         raise
     except Interrupted:
         claim.update(state=Job.State.QUEUED, claim=None, attempts=F("attempts") - 1)
+    except Postponed as wait:
+        # It has got this far, so workers that stopped earlier were not its fault.
+        claim.update(
+            state=Job.State.QUEUED, claim=None, attempts=0, not_before=wait.until, step=wait.why
+        )
     except Exception as error:
         if is_from_full_disk(error):
             cause = DISK_FULL

@@ -51,7 +51,7 @@ def _run_or_follow(job: Job, watcher: Watcher) -> None:
             run_claimed(claim)
         job.refresh_from_db()
         is_followed = job.state == Job.State.RUNNING and claim is None
-        if not is_followed and not due_jobs().filter(pk=job.pk).exists():
+        if not (is_followed or job.is_postponed or due_jobs().filter(pk=job.pk).exists()):
             return
         # There may be no worker to run the job that holds this one up.
         for other in ready_jobs().filter(dataset=job.dataset).exclude(pk=job.pk):
