@@ -3,6 +3,7 @@ from typing import Any
 from django.http import HttpResponseBase
 from rest_framework import serializers
 
+from api import plans
 from api.jobs import JobSerializer
 from api.operations import Call, Id, operations_under, route
 from api.runs import finished_run
@@ -15,7 +16,7 @@ from review.file_analysis import AGREEMENT, PLAN, STANDALONE, FileOptions, reque
 from review.models import Study
 from review.permissions import ANALYSE_GRADE_FILES, SEE_STUDY_RESULTS, SET_REFERENCES
 from review.stats.grade_files import MAX_READERS
-from review.stats.mrmc import COVARIANCES
+from review.stats.readings import COVARIANCES, Endpoint
 
 operation = operations_under("results")
 
@@ -69,11 +70,20 @@ class GradeFileSerializer(serializers.Serializer):
     covariance = serializers.ChoiceField(
         COVARIANCES, required=False, help_text="For `standalone` and `plan`."
     )
+    endpoint = serializers.ChoiceField(
+        [str(each) for each in Endpoint], required=False, help_text="AUC unless given."
+    )
+    threshold = serializers.FloatField(
+        required=False, help_text="The lowest rating that calls a case positive."
+    )
+    model_threshold = serializers.FloatField(required=False)
+    margin = serializers.FloatField(required=False, help_text="For non-inferiority.")
     readers = serializers.IntegerField(
         min_value=2, max_value=MAX_READERS, required=False, help_text="For `plan`, as are the rest."
     )
-    effect = serializers.FloatField(min_value=0, max_value=0.5, required=False)
+    effect = serializers.FloatField(min_value=-0.5, max_value=0.5, required=False)
     power = serializers.FloatField(min_value=0.5, max_value=1, required=False)
+    groups = serializers.IntegerField(min_value=1, max_value=MAX_READERS, required=False)
     seconds = serializers.FloatField(min_value=0, max_value=3600, required=False)
 
 
@@ -175,6 +185,7 @@ def _with_changes(study: Study, changes: references.Changes) -> Study:
 
 
 routes = [
+    *plans.routes,
     route("studies/<int:study_id>/results/", "results", get=get_results),
     route("studies/<int:study_id>/grades.csv", "grades", get=export_grades),
     route("studies/<int:study_id>/reference/", "reference", post=upload_reference),

@@ -26,6 +26,7 @@ from review.stats.agreement import (
     describe_finding,
 )
 from review.stats.mrmc import analyse_mrmc
+from review.stats.readings import Ratings
 
 NUMBERS: dict[str, float] = {Grade.Answer.PRESENT: 1, Grade.Answer.ABSENT: 0}
 
@@ -192,7 +193,9 @@ def _effect_of_aid(sheet: AnswerSheet) -> Aid:
     ratings = np.stack([sheet.aided_ratings.T, sheet.unaided_ratings.T])
     ratings[:, :, np.isnan(sheet.truth)] = np.nan
     try:
-        aid.mrmc = analyse_mrmc(ratings, sheet.truth == 1, ["aided", "unaided"], sheet.names)
+        aid.mrmc = analyse_mrmc(
+            Ratings(ratings, sheet.truth == 1, ["aided", "unaided"], sheet.names)
+        )
     except Refusal as cause:
         aid.undefined = str(cause)
     return aid

@@ -6,7 +6,6 @@ from django.http import HttpResponse
 
 from common.charts import BLUE, GREY, ORANGE, svg_chart
 from review.results import THE_MODEL, QuestionResult
-from review.stats.power import Plan
 from review.stats.verdicts import NO_VERDICT
 from review.tables import Entry
 
@@ -59,26 +58,3 @@ def readers_on_roc(result: QuestionResult) -> HttpResponse:
             axes.legend(loc="lower right")
 
     return svg_chart(draw, 4.6, 4.4)
-
-
-def power_plot(plan: Plan) -> HttpResponse:
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        axes.axhline(plan.wanted_power, color=ORANGE, linewidth=1)
-        other_styles = itertools.cycle([":", "--", "-."])
-        for curve in plan.curves:
-            is_planned = curve.readers == plan.readers
-            axes.plot(
-                curve.cases,
-                curve.power,
-                color=BLUE if is_planned else GREY,
-                linestyle="-" if is_planned else next(other_styles),
-                label=f"{curve.readers} readers",
-            )
-        if plan.cases and plan.power:
-            axes.plot(plan.cases, plan.power, "o", color=BLUE)
-        axes.set(xlabel="Cases", ylabel="Power", ylim=(0, 1.02))
-        axes.set_title(f"Power to detect a difference in AUC of {plan.effect:g}")
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
-
-    return svg_chart(draw, 7, 3.8)

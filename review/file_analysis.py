@@ -6,7 +6,7 @@ from typing import Self
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from pydantic import BaseModel, model_validator
+from pydantic import model_validator
 
 from accounts.models import Dataset, User
 from common.refusal import Refusal
@@ -21,10 +21,19 @@ from jobs.results import JobResult
 from review.results import IfAny
 from review.stats.agreement import FindingAgreement
 from review.stats.grade_files import MAX_TABLE_BYTES, agreement_of_file
-from review.stats.mrmc import DELONG, Mrmc, analyse_mrmc
-from review.stats.power import USUAL_POWER, USUAL_SECONDS, Plan, check_aims, plan_study
-from review.stats.rating_files import read_ratings
-from review.stats.standalone import Standalone, compare_with_readers
+from review.stats.mrmc import Mrmc
+from review.stats.pilots import Pilot, pilot_if_any, pilot_of
+from review.stats.power import USUAL_POWER, USUAL_SECONDS, Aims, Plan, check_aims, plan_study
+from review.stats.readings import COVARIANCES
+from review.stats.standalone import Standalone
+from review.stats.table_analysis import (
+    Asked,
+    Conclusion,
+    analyse_ratings,
+    conclude,
+    ratings_for,
+    table_for,
+)
 
 ANALYSE_FILE = "analyse-file"
 AGREEMENT = "agreement"
@@ -32,23 +41,30 @@ STANDALONE = "standalone"
 PLAN = "plan"
 
 
-class FileOptions(BaseModel):
+class FileOptions(Asked):
     analysis: str  # one of the three above, or the name of a covariance for MRMC of treatments
-    model: str = ""
     report: str = ""
-    covariance: str = DELONG
     readers: int = 0
     effect: float = 0
     power: float = USUAL_POWER
+    groups: int = 1
     seconds: float = USUAL_SECONDS
 
     @model_validator(mode="after")
     def _require_what_the_analysis_needs(self) -> Self:
+        if self.analysis in COVARIANCES:
+            self.covariance = self.analysis
+            self.model = ""
         if self.analysis == STANDALONE and not self.model:
             raise Refusal("Name the reader that is the model.")
         if self.analysis == PLAN:
-            check_aims(self.readers, self.effect, self.power, self.seconds)
+            check_aims(self.aims, self.endpoint)
+        self.check()
         return self
+
+    @property
+    def aims(self) -> Aims:
+        return Aims.model_validate(dict(self) | {"wanted_power": self.power})
 
 
 class AnalysedFile(JobResult):
@@ -56,7 +72,13 @@ class AnalysedFile(JobResult):
     agreement: IfAny[list[FindingAgreement]] = None
     mrmc: IfAny[Mrmc] = None
     standalone: IfAny[Standalone] = None
+    conclusion: IfAny[Conclusion] = None
+    pilot: IfAny[Pilot] = None  # what planning a study from these ratings takes
     plan: IfAny[Plan] = None
+
+    @property
+    def comparison(self) -> Mrmc | None:
+        return self.mrmc or self.standalone
 
 
 def require_small_table(file: UploadedFile) -> None:
@@ -70,7 +92,7 @@ def request_file_analysis(
     require_visible(by, dataset, *Split.values)  # The file may be about any of them.
     require_small_table(file)
     path = stored_path(keep_uploads([file]))
-    return send(create_job(ANALYSE_FILE, dataset, by, path=path, **options.model_dump()))
+    return send(create_job(ANALYSE_FILE, dataset, by, path=path, **options.model_dump(mode="json")))
 
 
 def analyse_file(claim: Claim, path: str, **options: object) -> Publish:
@@ -101,17 +123,17 @@ def _analyse(file: Path, asked: FileOptions) -> AnalysedFile:
     result = AnalysedFile(name=file.name)
     if asked.analysis == AGREEMENT:
         result.agreement = agreement_of_file(file, asked.model, asked.report)
-    elif asked.analysis == STANDALONE:
-        result.standalone = compare_with_readers(read_ratings(file), asked.model, asked.covariance)
-    elif asked.analysis == PLAN:
-        result.plan = plan_study(
-            read_ratings(file),
-            asked.readers,
-            asked.effect,
-            asked.power,
-            asked.seconds,
-            asked.covariance,
-        )
+        return result
+    ratings = ratings_for(table_for(file, asked), asked)
+    if asked.analysis == PLAN:
+        result.pilot = pilot_of(ratings, asked.covariance, asked.endpoint)
+        result.plan = plan_study(result.pilot, asked.aims)
+        return result
+    comparison = analyse_ratings(ratings, asked)
+    if isinstance(comparison, Standalone):
+        result.standalone = comparison
     else:
-        result.mrmc = analyse_mrmc(*read_ratings(file), covariance=asked.analysis)
+        result.mrmc = comparison
+    result.conclusion = conclude(comparison, asked.margin)
+    result.pilot = pilot_if_any(ratings, asked.covariance, asked.endpoint)
     return result

@@ -10,7 +10,6 @@ from review.models import Study
 from review.results import QuestionResult
 from review.stats.agreement import Agreement, FindingAgreement
 from review.stats.mrmc import Mrmc
-from review.stats.standalone import Standalone
 
 Cells = list[object]
 Rows = Iterator[Cells]
@@ -76,15 +75,11 @@ def table_rows(entries: Sequence[Entry], name: str) -> Rows:
             yield [entry.study_label, entry.result.finding, *cells]
 
 
-def file_mrmc_rows(result: Mrmc | Standalone) -> Rows:
-    if isinstance(result, Standalone):
-        cells = result.model_dump(exclude={"readers", "reader_auc", "notes"})
-        yield list(cells)
-        yield list(cells.values())
-    else:
-        yield from table_rows([], "mrmc")
-        for row in _treatment_rows(result):
-            yield ["", "", *row]
+def file_mrmc_rows(result: Mrmc) -> Rows:
+    """A row for each treatment. Its first columns are those of a study's table of that name."""
+    yield [*next(table_rows([], "mrmc")), "endpoint", "estimate", "estimate_low", "estimate_high"]
+    for row, own in zip(_treatment_rows(result), result.estimates, strict=True):
+        yield ["", "", *row, result.endpoint.value, own.value, own.ci_low, own.ci_high]
 
 
 def _against_readers(row: Agreement) -> Cells:
@@ -96,7 +91,8 @@ def _mrmc_test(mrmc: Mrmc) -> Cells:
 
 
 def _treatment_rows(mrmc: Mrmc) -> Rows:
-    for treatment, auc in zip(mrmc.treatments, mrmc.auc, strict=True):
+    for number, treatment in enumerate(mrmc.treatments):
+        auc = mrmc.auc[number] if mrmc.auc else None
         yield [treatment, auc, mrmc.cases, *_mrmc_test(mrmc), mrmc.covariance]
 
 
@@ -166,7 +162,7 @@ def _aid_rows(result: FindingAgreement) -> Rows:
     if isinstance(result, QuestionResult) and (aid := result.aid):
         changes = [aid.answers, aid.changed, aid.better, aid.worse]
         if aid.mrmc:
-            yield [*changes, *aid.mrmc.auc, *_mrmc_test(aid.mrmc)]
+            yield [*changes, *(aid.mrmc.auc or []), *_mrmc_test(aid.mrmc)]
         else:
             blanks = [None for _ in AID_TEST.split()]
             yield [*changes, *blanks]

@@ -7,19 +7,22 @@ from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
 from common.spreadsheets import csv_download
 from jobs.models import Job
-from review import charts, exports, tables
+from review import charts, endpoint_charts, exports, plan_charts, tables
 from review.file_analysis import ANALYSE_FILE, AnalysedFile
 from review.permissions import ANALYSE_GRADE_FILES
+from review.planning import file_key
+from review.statements import file_summary
 
 
 @requires(ANALYSE_GRADE_FILES)
 def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
     job = _job(request, job_id)
-    context = {
-        "job": job,
-        "analysed": job.result_as(AnalysedFile),
-        **tables.tables_context(_entries(job)),
-    }
+    analysed = job.result_as(AnalysedFile)
+    context = {"job": job, "analysed": analysed, **tables.tables_context(_entries(job))}
+    if analysed and analysed.comparison:
+        context["summary"] = file_summary(analysed.comparison, analysed.conclusion)
+    if analysed and analysed.pilot:
+        context["pilot_key"] = file_key(job)
     return render(request, "review/file_results.html", context)
 
 
@@ -27,7 +30,7 @@ def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
 def file_table(request: DatasetRequest, job_id: int, table: str) -> HttpResponseBase:
     job = _job(request, job_id)
     analysed = job.result_as(AnalysedFile)
-    if table == "mrmc" and analysed and (result := analysed.mrmc or analysed.standalone):
+    if table == "mrmc" and analysed and (result := analysed.comparison):
         audit(request.user, request.dataset, "results exported", table=table, job_id=job_id)
         return csv_download("mrmc.csv", tables.file_mrmc_rows(result))
     entries = _entries(job)
@@ -44,7 +47,16 @@ def file_power(request: DatasetRequest, job_id: int) -> HttpResponse:
     analysed = _job(request, job_id).result_as(AnalysedFile)
     if analysed is None or analysed.plan is None:
         raise Http404
-    return charts.power_plot(analysed.plan)
+    return plan_charts.power_plot(analysed.plan)
+
+
+@requires(ANALYSE_GRADE_FILES)
+def file_comparison(request: DatasetRequest, job_id: int) -> HttpResponse:
+    analysed = _job(request, job_id).result_as(AnalysedFile)
+    if analysed is None or analysed.comparison is None:
+        raise Http404
+    test = analysed.conclusion and analysed.conclusion.non_inferiority
+    return endpoint_charts.comparison_plot(analysed.comparison, test.margin if test else None)
 
 
 def _job(request: DatasetRequest, job_id: int) -> Job:

@@ -10,10 +10,11 @@ from corpus.embargoes import withheld_splits
 from review import charts, exports, references, studies, tables
 from review.analysis import AnalysedStudy
 from review.counts import case_counts, question_counts
-from review.file_analysis import ANALYSE_FILE, PLAN, request_file_analysis
-from review.forms import FileForm, GradeFileForm, PlanForm, ReferenceForm, finished_runs
+from review.file_analysis import ANALYSE_FILE, request_file_analysis
+from review.forms import ReferenceForm, finished_runs
 from review.models import Study
 from review.permissions import SEE_STUDY_RESULTS
+from review.result_forms import GradeFileForm
 from review.views.running import reader_rows
 from review.views.study_routes import takes_study
 
@@ -21,22 +22,16 @@ from review.views.study_routes import takes_study
 @requires(SEE_STUDY_RESULTS)
 def agreement_page(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
-    grades_form = GradeFileForm()
-    plan_form = PlanForm()
+    form = GradeFileForm()
     if request.method == "POST":
-        sent: FileForm
-        if request.POST.get("analysis") == PLAN:
-            sent = plan_form = PlanForm(request.POST, request.FILES)
-        else:
-            sent = grades_form = GradeFileForm(request.POST, request.FILES)
-        if sent.is_valid():
-            with refusals_as_errors(sent):
-                file = sent.cleaned_data["file"]
-                job = request_file_analysis(dataset, request.user, file, sent.options())
+        form = GradeFileForm(request.POST, request.FILES)
+        if form.is_valid():
+            with refusals_as_errors(form):
+                file = form.cleaned_data["file"]
+                job = request_file_analysis(dataset, request.user, file, form.options())
                 return redirect("file-results", dataset.slug, job.pk)
     context = {
-        "form": grades_form,
-        "plan_form": plan_form,
+        "form": form,
         "files": [] if request.is_blinded else dataset.jobs.filter(kind=ANALYSE_FILE)[:20],
         "withheld": withheld_splits(request.user, dataset),
         "name_studies": True,

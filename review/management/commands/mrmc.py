@@ -4,11 +4,19 @@ from typing import Any
 from django.core.management import CommandParser
 
 from common.commands import ResultCommand
+from common.spreadsheets import csv_chunks
 from common.templatetags.figures import figure
-from corpus.reading_arguments import add_encoding_argument
-from review.stats.mrmc import COVARIANCES, DELONG, Mrmc, analyse_mrmc
-from review.stats.rating_files import read_ratings
-from review.stats.standalone import Standalone, compare_with_readers
+from review.management.arguments import add_rating_arguments, asked_in
+from review.stats.mrmc import Estimate, Mrmc, Pair
+from review.stats.rating_exports import imrmc_lines, mrmcaov_rows
+from review.stats.table_analysis import (
+    Conclusion,
+    analyse_ratings,
+    conclude,
+    ratings_for,
+    table_for,
+)
+from review.wording import TOO_SMALL
 
 
 class Command(ResultCommand):
@@ -16,47 +24,51 @@ class Command(ResultCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--covariance", choices=COVARIANCES, default=DELONG)
+        add_rating_arguments(parser)
         parser.add_argument(
-            "--model", default="", metavar="NAME", help="the reader that is a model on its own"
+            "--write-mrmcaov", type=Path, metavar="FILE", help="write the ratings for MRMCaov"
         )
-        add_encoding_argument(parser)
+        parser.add_argument(
+            "--write-imrmc", type=Path, metavar="FILE", help="write the ratings for iMRMC"
+        )
 
     def run(self, **options: Any) -> dict[str, Any]:
-        ratings = read_ratings(options["file"], options["encoding"])
-        if options["model"]:
-            standalone = compare_with_readers(ratings, options["model"], options["covariance"])
-            return standalone.model_dump(mode="json")
-        return analyse_mrmc(*ratings, options["covariance"]).model_dump(mode="json")
+        asked = asked_in(options)
+        table = table_for(options["file"], asked, options["encoding"])
+        result = analyse_ratings(ratings_for(table, asked), asked)
+        if path := options["write_mrmcaov"]:
+            path.write_text("".join(csv_chunks(mrmcaov_rows(table))), "utf-8", newline="")
+        if path := options["write_imrmc"]:
+            path.write_text("".join(imrmc_lines(table)), "utf-8")
+        conclusion = conclude(result, asked.margin)
+        return result.model_dump(mode="json") | conclusion.model_dump(mode="json")
 
     def describe(self, result: dict[str, Any]) -> str:
-        if "model" in result:
-            return "\n".join(_standalone_lines(Standalone.model_validate(result)))
-        return "\n".join(_treatment_lines(Mrmc.model_validate(result)))
+        mrmc = Mrmc.model_validate(result)
+        conclusion = Conclusion.model_validate(result)
+        first, second = mrmc.treatments[:2]
+        lines = [
+            f"design: {mrmc.design}; covariance: {mrmc.covariance}",
+            f"{mrmc.reader_count} readers, {mrmc.cases} cases; {mrmc.cases_left_out} left out",
+            *(
+                f"{mrmc.endpoint.label}, {name}: {estimate.value:.4f} ({_interval(estimate)})"
+                for name, estimate in zip(mrmc.treatments, mrmc.estimates, strict=True)
+            ),
+            *(
+                f"{pair.first} minus {pair.second}: {pair.difference:.4f} ({_interval(pair)})"
+                for pair in mrmc.pairs
+            ),
+            f"all treatments: F {figure(mrmc.f, 4)}, df {figure(mrmc.df)}, p {figure(mrmc.p, 4)}",
+            f"{first} against {second}: {conclusion.verdict}",
+        ]
+        if test := conclusion.non_inferiority:
+            outcome = "shown" if test.is_shown else "not shown"
+            lines.append(
+                f"non-inferiority of {first} at a margin of {test.margin:g}: {outcome} "
+                f"(one-sided p {figure(test.p, 4)})"
+            )
+        return "\n".join([*lines, *mrmc.notes, *[TOO_SMALL] * mrmc.is_small])
 
 
-def _treatment_lines(mrmc: Mrmc) -> list[str]:
-    return [
-        f"design: {mrmc.design}; covariance: {mrmc.covariance}",
-        f"{mrmc.ratings} ratings of {mrmc.cases} cases; {mrmc.cases_left_out} cases left out",
-        *(f"AUC, {name}: {auc:.4f}" for name, auc in zip(mrmc.treatments, mrmc.auc, strict=True)),
-        f"{mrmc.treatments[0]} minus {mrmc.treatments[1]}: {_difference(mrmc)}",
-        f"all treatments: F {figure(mrmc.f, 4)}, df {figure(mrmc.df)}, p {figure(mrmc.p, 4)}",
-        *mrmc.notes,
-    ]
-
-
-def _standalone_lines(result: Standalone) -> list[str]:
-    return [
-        f"{result.cases} cases; {result.cases_left_out} left out; covariance: {result.covariance}",
-        f"AUC, {result.model}: {result.model_auc:.4f}",
-        f"AUC, mean of the readers: {result.readers_auc:.4f}",
-        f"model minus readers: {_difference(result)}",
-        f"df {figure(result.df)}, p {figure(result.p, 4)}",
-        *result.notes,
-    ]
-
-
-def _difference(result: Mrmc | Standalone) -> str:
-    interval = f"{figure(result.ci_low, 4)} to {figure(result.ci_high, 4)}"
-    return f"{result.difference:.4f} (95% CI {interval}; SE {result.se:.4f})"
+def _interval(of: Estimate | Pair) -> str:
+    return f"95% CI {figure(of.ci_low, 4)} to {figure(of.ci_high, 4)}; SE {figure(of.se, 4)}"

@@ -55,24 +55,27 @@ def test_uploaded_files_are_withheld_from_a_blinded_reader(dataset, admin):
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments", "fields", "words"),
+    ("name", "arguments", "fields", "key", "words"),
     [
         (
             "cad-and-radiologists",
-            ["mrmc", "--model=cad"],
-            {"analysis": "standalone", "model": "cad"},
-            "0.8169 0.8487",
+            ["mrmc", "--model=cad", "--margin=0.1"],
+            {"analysis": "standalone", "model": "cad", "margin": 0.1},
+            "standalone",
+            "The AUC of “cad” was non-inferior to that of the readers, at a margin of 0.1. "
+            "It was 0.817 against 0.849",
         ),
         (
             "vandyke-ratings",
-            ["plan", "--readers=10", "--effect=0.043800322"],
-            {"analysis": "plan", "readers": 10, "effect": 0.043800322, "power": 0.8, "seconds": 60},
-            "Cases needed 163",
+            ["mrmc", "--endpoint=sensitivity", "--threshold=3"],
+            {"analysis": "jackknife", "endpoint": "sensitivity", "threshold": 3},
+            "mrmc",
+            "The sensitivity under “1” was",
         ),
     ],
 )
 def test_the_command_the_page_and_the_api_give_the_same(
-    dataset, admin, real_data, name, arguments, fields, words
+    dataset, admin, real_data, name, arguments, fields, key, words
 ):
     client = client_of(admin)
     path = real_data / f"readers/{name}.csv"
@@ -84,10 +87,12 @@ def test_the_command_the_page_and_the_api_give_the_same(
     page, job = send("agreement").url, send("api-grade-files").json()["id"]
     run_jobs()
     result = client.get(url("api-job", dataset, job)).json()["result"]
-    assert result[fields["analysis"]] == command(*arguments, path, "--covariance=jackknife")
+    printed = command(*arguments, path, "--covariance=jackknife")
+    assert result[key] | result["conclusion"] == printed
     assert words in text_of(client.get(page))
-    assert client.get(f"{page}power.svg").status_code == (200 if "plan" in result else 404)
-    assert len(csv_rows(client.get(f"{page}mrmc.csv"))) == (0 if "plan" in result else 1)
+    assert client.get(f"{page}comparison.svg").status_code == 200
+    rows = csv_rows(client.get(f"{page}mrmc.csv"))
+    assert [float(row["estimate"]) for row in rows] == [e["value"] for e in printed["estimates"]]
 
 
 def test_a_standalone_analysis_without_a_model_is_refused_in_its_form(dataset, admin):

@@ -5,12 +5,15 @@ import random
 import pytest
 
 from common.refusal import Refusal
-from review.stats.mrmc import analyse_mrmc
-from review.stats.rating_files import read_ratings
+from common.spreadsheets import csv_chunks
+from review.stats.rating_exports import imrmc_lines, mrmcaov_rows
+from review.stats.rating_files import read_rating_table
+from review.stats.table_analysis import Asked, analyse_ratings, ratings_for, table_for
 
 
-def mrmc_of_file(path, covariance):
-    return analyse_mrmc(*read_ratings(path), covariance)
+def mrmc_of_file(path, covariance="jackknife", **asked):
+    asked = Asked(covariance=covariance, **asked)
+    return analyse_ratings(ratings_for(table_for(path, asked), asked), asked)
 
 
 def ratings_file(folder, lines):
@@ -124,13 +127,13 @@ def test_imrmcs_files_are_read_with_truth_in_rows_of_its_own(tmp_path, name, hea
         "ann,c1,b,3",
     ]
     (tmp_path / name).write_text(heading + "\n".join(rows))
-    ratings = read_ratings(tmp_path / name)
+    ratings = read_rating_table(tmp_path / name)
     assert (ratings.treatments, ratings.readers, ratings.truth.tolist()) == (
         ["b", "new"],
         ["ann"],
         [True, False],
     )
-    assert ratings.values[1, 0].tolist() == [0.5, -2]
+    assert ratings.ratings[1, 0].tolist() == [0.5, -2]
 
 
 @pytest.mark.parametrize(
@@ -145,4 +148,113 @@ def test_imrmcs_files_are_read_with_truth_in_rows_of_its_own(tmp_path, name, hea
 def test_an_imrmc_file_with_truths_amiss_is_refused(tmp_path, rows, message):
     (tmp_path / "study.imrmc").write_text(f"BEGIN DATA:\n{rows}")
     with pytest.raises(Refusal, match=message):
-        read_ratings(tmp_path / "study.imrmc")
+        read_rating_table(tmp_path / "study.imrmc")
+
+
+def test_each_treatments_own_interval_is_mrmcaovs_for_van_dykes_study(real_data):
+    result = mrmc_of_file(real_data / "readers/vandyke-ratings.csv")
+    assert [[each.se, each.df, each.ci_low, each.ci_high] for each in result.estimates] == [
+        pytest.approx([0.03317360, 12.74465, 0.8252236, 0.9688505], rel=1e-6),
+        pytest.approx([0.02156637, 12.71019, 0.8941378, 0.9875369], rel=1e-6),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        (
+            "csv.csv",
+            '"","reader","treatment","case","truth","rating"',
+            '"{n}","a","x y",{n},{t},{r}',
+        ),
+        ("csv2.csv", '"";"reader";"test";"case";"truth";"rating"', '"{n}";"a";"x y";{n};{T};{r},0'),
+        (
+            "table.txt",
+            '"reader" "treatment" "case" "truth" "rating"',
+            '"{n}" "a" "x y" {n} {t} {r}',
+        ),
+        ("bare.txt", "reader  treatment case truth rating", 'a   "x y" {n} {word} {r}'),
+        ("tabs.tsv", "reader\ttreatment\tcase\ttruth\trating", "{n}\ta\tx y\t{n}\t{t}\t{r}"),
+        ("commas.csv", '"reader","treatment","case","truth","rating"', '"{n}",a,x y,{n},{t},{r}'),
+    ],
+)
+def test_a_data_frame_is_read_however_r_saved_it(tmp_path, name, header, row):
+    rows = [
+        row.format(n=1, t=0, T="FALSE", word="non-diseased", r=2),
+        row.format(n=2, t=1, T="TRUE", word="Diseased", r=5),
+    ]
+    (tmp_path / name).write_text("\n".join([header, *rows]))
+    table = read_rating_table(tmp_path / name)
+    assert (table.treatments, table.readers, table.cases) == (["x y"], ["a"], ["1", "2"])
+    assert (table.truth.tolist(), table.ratings.tolist()) == ([False, True], [[[2, 5]]])
+
+
+def test_a_decimal_comma_among_commas_is_not_taken_for_a_row_name(tmp_path):
+    with pytest.raises(Refusal, match="more cells than the header"):
+        read_rating_table(ratings_file(tmp_path, ["1,1,1,0,1,5"]))
+
+
+def test_spaces_do_not_count_in_imrmcs_names(tmp_path):
+    rows = ["BEGIN DATA:", "-1, case 1 ,any,0", " reader 1 ,case1, m 1 ,3", "reader1,case1,m2,4"]
+    (tmp_path / "study.imrmc").write_text("\n".join(rows))
+    assert read_rating_table(tmp_path / "study.imrmc").ratings.tolist() == [[[3]], [[4]]]
+
+
+def test_both_tables_are_written_as_their_programs_take_them(tmp_path):
+    lines = ['"Lee, A",x,c 1,0,2.5', '"Lee, A",y,c2,1,-3', "-1,x,c2,1,", "-1,y,c2,1,4"]
+    table = read_rating_table(ratings_file(tmp_path, lines))
+    assert "".join(csv_chunks(mrmcaov_rows(table))).splitlines() == [
+        "reader,treatment,case,truth,rating",
+        '"Lee, A",x,c 1,0,2.5',
+        '"Lee, A",y,c2,1,-3',
+        "'-1,y,c2,1,4",
+    ]
+    assert "".join(imrmc_lines(table)).splitlines()[1:] == [
+        *["N0: 1", "N1: 1", "NR: 2", "NM: 2", "BEGIN DATA:", "-1,c1,0,0", "-1,c2,0,1"],
+        *["Lee_A,c1,x,2.5", "Lee_A,c2,y,-3", "_1,c2,y,4"],
+    ]
+
+
+def test_the_viper_study_gives_the_same_after_a_trip_through_imrmcs_file(real_data, tmp_path):
+    table = read_rating_table(real_data / "readers/viper-split-plot.csv")
+    (tmp_path / "viper.imrmc").write_text("".join(imrmc_lines(table)))
+    result = mrmc_of_file(tmp_path / "viper.imrmc")
+    assert (result.se, result.p) == pytest.approx((0.0234267, 0.27718), rel=2e-5)
+
+
+@pytest.fixture
+def with_answers(tmp_path):
+    """Ratings are the case's number, and a says present for every case under y."""
+    rows = [f"{line},{int(line.startswith('a,y'))},{10 + n}" for n, line in enumerate(crossed())]
+    (tmp_path / "more.csv").write_text(
+        "\n".join(["reader,treatment,case,truth,rating,answer,seconds", *rows])
+    )
+    return tmp_path / "more.csv"
+
+
+@pytest.mark.parametrize(
+    ("asked", "means"),
+    [
+        ({"endpoint": "sensitivity"}, [0, 0.5]),
+        ({"endpoint": "specificity"}, [1, 0.5]),
+        ({"endpoint": "sensitivity", "threshold": 3}, [0.5, 0.5]),
+        ({"endpoint": "time"}, [15.5, 19.5]),
+    ],
+)
+def test_an_endpoint_takes_its_own_column_or_a_threshold(with_answers, asked, means):
+    assert [each.value for each in mrmc_of_file(with_answers, **asked).estimates] == means
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"endpoint": "sensitivity"}, "give a threshold"),
+        ({"endpoint": "sensitivity", "threshold": 2, "model": "a"}, "the model's threshold"),
+        ({"endpoint": "time"}, "column named seconds"),
+        ({"threshold": 2}, "for sensitivity or specificity"),
+        ({"margin": 5}, "at most 0.5"),
+    ],
+)
+def test_what_an_endpoint_lacks_is_named(tmp_path, asked, message):
+    with pytest.raises(Refusal, match=message):
+        mrmc_of_file(ratings_file(tmp_path, crossed("abc", "x")), **asked)

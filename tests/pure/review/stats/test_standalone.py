@@ -3,10 +3,17 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from common.refusal import Refusal
-from review.stats.rating_files import Ratings, read_ratings
-from review.stats.standalone import compare_with_readers
+from ml.roc import delong
+from review.stats import standalone
+from review.stats.rating_files import read_rating_table
+from review.stats.readings import Ratings
 
 TRUTH = np.arange(20) % 2 == 1
+
+
+def compare_with_readers(ratings, model, *options):
+    pairs = standalone.pairs_with_model(ratings, model)
+    return standalone.compare_with_readers(pairs, model, *options)
 
 
 def rated(treatments, readers):
@@ -15,7 +22,7 @@ def rated(treatments, readers):
 
 
 def test_cad_against_nine_radiologists_gives_rjafrocs_figures(real_data):
-    ratings = read_ratings(real_data / "readers/cad-and-radiologists.csv")
+    ratings = Ratings(*read_rating_table(real_data / "readers/cad-and-radiologists.csv")[:4])
     result = compare_with_readers(ratings, "CAD", "jackknife")
     ours = [
         result.model_auc,
@@ -39,6 +46,18 @@ def test_the_model_may_have_a_treatment_of_its_own_and_is_compared_on_shared_cas
     )
     assert (result.cases, result.cases_left_out) == (16, 4)
     assert result.difference == pytest.approx(model - (first + second) / 2)
+
+
+def test_readers_with_two_treatments_are_compared_under_the_one_that_the_model_has():
+    ratings = rated("xy", "mab")
+    ratings.values[0, 0] = np.nan
+    result = compare_with_readers(ratings, "m")
+    assert result.reader_auc == pytest.approx(
+        [roc_auc_score(TRUTH, own) for own in ratings.values[1, 1:]]
+    )
+    assert result.estimates[0].se == pytest.approx(
+        delong(ratings.values[1, 0], TRUTH).covariance[0, 0] ** 0.5
+    )
 
 
 @pytest.mark.parametrize(
