@@ -45,7 +45,9 @@ NEEDS["dataset"] = NEEDS["api-dataset"] = set(Role.values)
 
 
 def routes(patterns=None, parameters=()):
-    for pattern in patterns or get_resolver().url_patterns:
+    if patterns is None:
+        patterns = get_resolver().url_patterns
+    for pattern in patterns:
         own = (*parameters, *pattern.pattern.converters)
         if isinstance(pattern, URLResolver):
             yield from routes(pattern.url_patterns, own)
