@@ -25,7 +25,8 @@ Names = Iterator[tuple[str, int]]
 
 
 class KeyKind(StrEnum):
-    EXAM_ID = "exam id or accession number"
+    EXAM_ID = "exam id"
+    ACCESSION = "accession number"
     STUDY_UID = "study UID"
     IMAGE = "image file name"
 
@@ -55,33 +56,30 @@ def match_exams(
 
 
 def _by_exam_id(dataset: Dataset, keys: Sequence[str]) -> Ids:
-    exams = dataset.exams.values_list("source_id", "pk")
     found = np.zeros(len(keys), np.int64)
-    for start in range(0, len(keys), BATCH):
-        batch = keys[start : start + BATCH]
-        known = dict(exams.filter(Among("source_id", batch)))
-        found[start : start + BATCH] = [known.get(key, UNKNOWN) for key in batch]
-    # An exam that came by its UID first has its accession number only in a later delivery.
+    _fill_exactly(found, keys, dataset.exams.all(), "source_id", "pk")
+    # An exam that came in several records may have gone by another id in one of them.
     deliveries = LoggedDelivery.objects.filter(exam__dataset=dataset, is_refused=False)
-    delivered = deliveries.values_list("exam_key", "exam")
-    _fill(found, keys, str, _among(delivered, "exam_key", [keys[i] for i in _open(found)]))
+    _fill_exactly(found, keys, deliveries, "exam_key", "exam")
+    _fill_loosely(found, keys, dataset.exams.values_list("source_id", "pk").iterator(BATCH))
+    return found
 
-    # A spreadsheet drops the leading zeros of every id or of none.
-    is_padded = any(key.startswith("0") and key.isdecimal() and key != "0" for key in keys)
-    exact = found.copy()
-    _fill(found, keys, _stem if is_padded else _unpadded_stem, exams.iterator(BATCH))
-    # A table that has both "a1" and "A1" means two exams by them.
-    found[(exact == UNKNOWN) & np.isin(found, exact[exact > 0])] = UNKNOWN
+
+def _by_accession(dataset: Dataset, keys: Sequence[str]) -> Ids:
+    """An exam without an accession number beside its id may go by one."""
+    found = np.zeros(len(keys), np.int64)
+    _fill_exactly(found, keys, dataset.exams.exclude(accession=""), "accession", "pk")
+    _fill_exactly(found, keys, dataset.exams.filter(accession=""), "source_id", "pk")
+    exams = dataset.exams.values_list("accession", "source_id", "pk").iterator(BATCH)
+    _fill_loosely(found, keys, ((accession or own, pk) for accession, own, pk in exams))
     return found
 
 
 def _by_study_uid(dataset: Dataset, keys: Sequence[str]) -> Ids:
-    exams = dataset.exams.exclude(study_uid="").values_list("study_uid", "pk")
     deliveries = LoggedDelivery.objects.filter(exam__dataset=dataset, is_refused=False)
-    delivered = deliveries.exclude(study_uid="").values_list("study_uid", "exam")
     found = np.zeros(len(keys), np.int64)
-    for rows in (exams, delivered):
-        _fill(found, keys, str, _among(rows, "study_uid", [keys[i] for i in _open(found)]))
+    _fill_exactly(found, keys, dataset.exams.exclude(study_uid=""), "study_uid", "pk")
+    _fill_exactly(found, keys, deliveries.exclude(study_uid=""), "study_uid", "exam")
     return found
 
 
@@ -94,9 +92,9 @@ def _by_image(dataset: Dataset, keys: Sequence[str]) -> Ids:
         names = ((name, exam) for *both, exam in rows.iterator(BATCH) for name in both)
         unsettled = np.flatnonzero(found == (UNKNOWN if depth == 1 else AMBIGUOUS))
         deep = [place for place in unsettled.tolist() if len(SLASH.split(keys[place])) >= depth]
-        closer = np.zeros(len(deep), np.int64)
-        _fill(closer, [keys[place] for place in deep], partial(_path_end, depth), names)
-        found[deep] = closer
+        found[deep] = _exams_named(
+            [keys[place] for place in deep], partial(_path_end, depth), names
+        )
     return found
 
 
@@ -104,21 +102,33 @@ def _open(found: Ids) -> list[int]:
     return np.flatnonzero(found == UNKNOWN).tolist()
 
 
-def _among(rows: QuerySet[Any, Any], field: str, keys: Sequence[str]) -> Names:
-    for batch in sliced(keys, BATCH):
-        yield from rows.filter(Among(field, batch))
+def _fill_exactly(
+    found: Ids, keys: Sequence[str], rows: QuerySet[Any], field: str, exam_field: str
+) -> None:
+    for places in sliced(_open(found), BATCH):
+        batch = [keys[place] for place in places]
+        names = rows.filter(Among(field, batch)).order_by().values_list(field, exam_field)
+        found[places] = _exams_named(batch, str, iter(names))
 
 
-def _fill(found: Ids, keys: Sequence[str], spell: Callable[[str], str], names: Names) -> None:
-    """Match the keys that have no exam yet to the names that are spelt alike."""
+def _fill_loosely(found: Ids, keys: Sequence[str], names: Names) -> None:
+    """Whatever the case, an image's suffix, or the zeros that a spreadsheet drops."""
     places = _open(found)
-    if not places:
-        return
-    exams = dict.fromkeys((spell(keys[place]) for place in places), UNKNOWN)
-    for name, exam in names:
+    # A spreadsheet drops the leading zeros of every number or of none.
+    is_padded = any(key.startswith("0") and key.isdecimal() and key != "0" for key in keys)
+    spell = _stem if is_padded else _unpadded_stem
+    loose = np.array(_exams_named([keys[place] for place in places], spell, names), np.int64)
+    # A table that has both "a1" and "A1" means two exams by them.
+    found[places] = np.where(np.isin(loose, found[found > 0]), UNKNOWN, loose)
+
+
+def _exams_named(keys: Sequence[str], spell: Callable[[str], str], names: Names) -> list[int]:
+    """For each key, the exam whose name is spelt alike."""
+    exams = dict.fromkeys(filter(None, map(spell, keys)), UNKNOWN)
+    for name, exam in names if exams else ():
         if (spelt := spell(name)) in exams:
             exams[spelt] = exam if exams[spelt] in (UNKNOWN, exam) else AMBIGUOUS
-    found[places] = [exams[spell(keys[place])] for place in places]
+    return [exams.get(spell(key), UNKNOWN) for key in keys]
 
 
 def _stem(name: str) -> str:
@@ -135,6 +145,7 @@ def _unpadded_stem(name: str) -> str:
 
 MATCHERS = {
     KeyKind.EXAM_ID: _by_exam_id,
+    KeyKind.ACCESSION: _by_accession,
     KeyKind.STUDY_UID: _by_study_uid,
     KeyKind.IMAGE: _by_image,
 }
