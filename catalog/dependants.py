@@ -75,6 +75,8 @@ def dependants_in(dataset: Dataset) -> list[Dependant]:
     for check in dataset.label_checks.select_related("job"):
         sampled_at = check.job.finished_at if check.job else None
         found.append(Dependant(sampled_at or check.created_at, f"label check {check.pk}"))
+    for pk, created in dataset.models.filter(run=None).values_list("pk", "created_at"):
+        found.append(Dependant(created, f"model {pk}"))
     return sorted(found, key=lambda dependant: dependant.made_at)
 
 

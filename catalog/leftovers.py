@@ -22,6 +22,7 @@ from corpus.models import IMAGE_COPIES, Import, Rejection
 from corpus.removed import RemovedIds
 from jobs.claims import Claim, cancel_orphans
 from jobs.models import Job, LogLine
+from validation.scores.erasing import erase_from_score_imports
 
 ERASED = "This message named a removed patient, and was erased."
 # Rewriting a larger database would keep everyone from saving for too long.
@@ -70,6 +71,7 @@ def erase_leftovers(claim: Claim) -> None:
         discard_uploads([*source.files, source.scratch])
         importing.hide_removed_names(source, removed)
     _erase_from_rejections(claim, removed)
+    erase_from_score_imports(dataset, removed)
     _erase_from_jobs(dataset, removed)
     for cached in links_folder(dataset).glob("*.npz"):
         cached.unlink(missing_ok=True)

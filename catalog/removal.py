@@ -29,6 +29,7 @@ from jobs.results import JobResult
 from review.models import Study
 from review.studies import erase_cases
 from training.erasing import erase_from_run, erase_from_training, used_any
+from validation.scores.erasing import erase_from_models
 
 REMOVE = "remove-patient"
 
@@ -120,6 +121,7 @@ def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) ->
             erase_from_label_set(label_set, exams)
         for run in dataset.runs.filter(job__state=Job.State.DONE):
             erase_from_run(run, exams)
+        erase_from_models(dataset, exams)
         with claim.writing():
             removal = _remove(claim.job, patient_id, used)
 

@@ -14,7 +14,16 @@ from filelock import FileLock, Timeout
 from common.refusal import Refusal
 from jobs.claims import Watcher
 
-KEPT = ("secret.key", "pseudonym.key", "uploads", "images", "synthetic", "label-sets", "runs")
+KEPT = (
+    "secret.key",
+    "pseudonym.key",
+    "uploads",
+    "images",
+    "synthetic",
+    "label-sets",
+    "runs",
+    "scores",
+)
 NOT_KEPT = re.compile(r"/\.|^uploads/import-")  # drafts, and unpacked archives
 # A run that is training replaces these after every epoch, and can resume from any version.
 CHECKPOINTS = re.compile(r"^runs/.*/(checkpoint|best-\w+)\.safetensors$")

@@ -18,6 +18,7 @@ from corpus.models import Import
 from ml.cache import delete_unused_shards
 from readroom.snapshots import release_abandoned_files
 from training.manifests import cache_root
+from validation.scores.erasing import discard_abandoned
 
 ABANDONED_AFTER = timedelta(days=7)
 
@@ -33,6 +34,7 @@ def tidy() -> None:
     ):
         with contextlib.suppress(Refusal):  # It has just been started.
             discard_import(source)
+    discard_abandoned(now - ABANDONED_AFTER)
     for folder in filter(_is_old, [*home.glob("scoring-*"), *home.glob("upload-*")]):
         shutil.rmtree(folder, ignore_errors=True)
     release_abandoned_files()

@@ -24,11 +24,10 @@ HIDDEN_NAME = "a file that named a removed patient"
 def erase_from_models(dataset: Dataset, exam_ids: Collection[int]) -> None:
     """It may be done again. A run's scores are `training`'s to erase."""
     folders = {model.folder for model in dataset.models.filter(run=None)}
-    for folder in (settings.READROOM_HOME / FOLDER).glob(f"{dataset.pk}-*"):
-        if folder in folders:
-            erase_scores(folder, exam_ids)
-        else:
-            shutil.rmtree(folder, ignore_errors=True)
+    for folder in folders:
+        erase_scores(folder, exam_ids)
+    for stray in set((settings.READROOM_HOME / FOLDER).glob(f"{dataset.pk}-*")) - folders:
+        shutil.rmtree(stray, ignore_errors=True)
 
 
 def erase_from_score_imports(dataset: Dataset, removed: RemovedIds) -> None:

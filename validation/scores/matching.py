@@ -128,7 +128,7 @@ def model_findings(
     stated = thresholds_by_key(findings, choices.thresholds)
     for finding in findings:
         # A rare finding may happen to get only 0 and 1, out of 100.
-        if scale == Scale.SCORE and not 0 < stated.get(finding.key, 1) <= 1:
+        if scale == Scale.SCORE and stated.get(finding.key, 1) > 1:
             finding.scale = scale
         set_threshold(finding, stated.get(finding.key), STATED)
     return findings
