@@ -19,10 +19,10 @@ from torch import nn
 from torchvision import transforms
 
 from ml.cache import KEY, ImageCache
+from ml.devices import best_device, mixed_precision
 from ml.loading import THREADS, Loader
 from ml.manifest import Manifest
 from ml.memory import KEEP_MEMORY
-from ml.nets import best_device, mixed_precision
 from ml.presets import TEXTRAY
 from ml.train import Trainer
 

@@ -36,17 +36,18 @@ def explain(error: Exception) -> str | None:
 
 def run_task(args: argparse.Namespace) -> None:
     # Importing torch takes seconds, so it waits until standard input is being watched.
-    from ml import encoders, tasks
+    from ml import tasks
+    from ml.encoder_check import check_encoder
 
     folder = RunFolder(args.folder)
     if args.task == "train":
         tasks.train(folder, args.cache, emit)
     elif args.task == "predict":
-        tasks.predict(folder, args.exams, args.cache, args.out, args.heat, emit)
+        tasks.predict(folder, args.exams, args.cache, args.out, args.heat, emit, args.features)
     elif args.task == "score":
         print(json.dumps(tasks.score_pictures(folder, args.pictures)))
-    else:
-        encoders.check_encoder(folder.read_recipe(), args.weights)
+    elif checked := check_encoder(folder.read_recipe(), args.weights):
+        emit(checked)
 
 
 def main() -> None:
@@ -55,6 +56,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the run's folder")
     parser.add_argument("pictures", type=Path, nargs="*", help="score: a frontal, then a lateral")
     parser.add_argument("--cache", type=Path, help="train, predict: the folder of resized images")
+    parser.add_argument("--features", type=Path, help="predict: a cache to take features from")
     parser.add_argument("--exams", type=Path, help="predict: a manifest of the exams to score")
     parser.add_argument("--out", type=Path, help="predict: the .npz file to write")
     parser.add_argument("--heat", action="store_true", help="predict: add heat maps")

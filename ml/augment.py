@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ml.backbones import centred
 from ml.loading import Batch, Loader, to_device
 from ml.recipes import Recipe
 
@@ -14,6 +15,10 @@ from ml.recipes import Recipe
 def standardise(images: Tensor) -> Tensor:
     """Zero mean and unit deviation for each image."""
     return functional.layer_norm(images.float(), images.shape[-2:])
+
+
+def normalised(images: Tensor, recipe: Recipe) -> Tensor:
+    return centred(images) if recipe.normalisation == "encoder" else standardise(images)
 
 
 def draw_transforms(recipe: Recipe, count: int) -> Tensor:
@@ -44,7 +49,7 @@ def training_input(batch: Batch, recipe: Recipe) -> Tensor:
     side = recipe.crop_size
     transforms = to_device(draw_transforms(recipe, exams * views), device)
     grid = functional.affine_grid(transforms, [exams * views, 1, side, side], align_corners=False)
-    images = standardise(batch.images).flatten(0, 1)[:, None]
+    images = normalised(batch.images, recipe).flatten(0, 1)[:, None]
     patches = functional.grid_sample(images, grid, align_corners=False).view(
         exams, views, side, side
     )
@@ -60,7 +65,7 @@ def scoring_input(batch: Batch, recipe: Recipe, loader: Loader) -> Tensor:
     """The central patch. A missing lateral's noise is seeded by the frontal, so scores repeat."""
     side = recipe.crop_size
     margin = (recipe.image_size - side) // 2
-    patches = standardise(batch.images)[..., margin : margin + side, margin : margin + side]
+    patches = normalised(batch.images, recipe)[..., margin : margin + side, margin : margin + side]
     for exam, view in np.argwhere(loader.places[batch.rows] < 0):
         seed = int(loader.manifest.images[batch.rows[exam], 0], 16)
         noise = np.random.default_rng(seed).standard_normal((side, side), np.float32)

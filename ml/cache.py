@@ -26,37 +26,51 @@ SHARD_IMAGES = 16_384
 CHUNK = 128
 ABANDONED_DRAFT_SECONDS = 600  # One that is in use grows with every chunk.
 VERSION = 2  # Raise it when an image is decoded or resized differently.
+FEATURES_VERSION = f"{VERSION}.1"  # Raise its second part when features are made differently.
 
 Keys = NDArray[np.bytes_]
 
 
 def erase_images(root: Path, keys: Keys) -> None:
-    """Overwrite them in the caches of every size."""
+    """Overwrite them in the caches of every size, and their features in those of every encoder."""
     delete_unused_shards(root)
-    for listing in root.glob("resized-*/*.keys.npy"):
-        stored = np.load(listing)
-        if len(places := np.flatnonzero(np.isin(stored, keys))):
-            pixels = np.memmap(_pixels_beside(listing), np.uint8, "r+")
-            pixels.reshape(len(stored), -1)[places] = 0
-            pixels.flush()
-            stored[places] = b""
-            with replacing(listing) as draft:
-                np.save(draft, stored)
+    for kind, ending in (("resized", "pixels"), ("features", "rows")):
+        for listing in root.glob(f"{kind}-*/[!.]*.keys.npy"):
+            with contextlib.suppress(FileNotFoundError):  # The whole cache has just been deleted.
+                _erase_from_shard(listing, _beside(listing, ending), keys)
+
+
+def _erase_from_shard(listing: Path, shard: Path, keys: Keys) -> None:
+    stored = np.load(listing)
+    if len(places := np.flatnonzero(np.isin(stored, keys))):
+        content = np.memmap(shard, np.uint8, "r+")
+        content.reshape(len(stored), -1)[places] = 0
+        content.flush()
+        stored[places] = b""
+        with replacing(listing) as draft:
+            np.save(draft, stored)
 
 
 def delete_unused_shards(root: Path) -> None:
-    """Those of an earlier version, and the drafts that killed jobs left."""
-    for folder in root.glob("resized-*"):
-        if not folder.name.endswith(f"-v{VERSION}"):
-            shutil.rmtree(folder, ignore_errors=True)
-    for draft in root.glob("resized-*/.*"):
-        with contextlib.suppress(FileNotFoundError):
-            if time.time() - draft.stat().st_mtime > ABANDONED_DRAFT_SECONDS:
-                draft.unlink()
+    """Those of an earlier version, and what killed jobs left unfinished."""
+    for kind, ending, version in (
+        ("resized", "pixels", VERSION),
+        ("features", "rows", FEATURES_VERSION),
+    ):
+        for folder in root.glob(f"{kind}-*"):
+            if not folder.name.endswith(f"-v{version}"):
+                shutil.rmtree(folder, ignore_errors=True)
+        shards = root.glob(f"{kind}-*/[!.]*.{ending}")
+        unlisted = [shard for shard in shards if not _beside(shard, "keys.npy").exists()]
+        for draft in [*root.glob(f"{kind}-*/.*"), *unlisted]:
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > ABANDONED_DRAFT_SECONDS:
+                    draft.unlink()
 
 
-def _pixels_beside(listing: Path) -> str:
-    return str(listing).removesuffix("keys.npy") + "pixels"
+def _beside(file: Path, ending: str) -> Path:
+    """The other file of its shard."""
+    return file.with_name(f"{file.name.partition('.')[0]}.{ending}")
 
 
 class ImageCache:
@@ -109,6 +123,6 @@ class ImageCache:
         self._keys = np.concatenate([np.empty(0, KEY), *keys])
         self._starts = np.cumsum([0, *map(len, keys)])
         self._shards = [
-            np.memmap(_pixels_beside(path), np.uint8, "r").reshape(-1, self.size, self.size)
+            np.memmap(_beside(path, "pixels"), np.uint8, "r").reshape(-1, self.size, self.size)
             for path in paths
         ]

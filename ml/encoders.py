@@ -1,33 +1,41 @@
-"""Networks from one grey image to feature maps."""
-
-from pathlib import Path
-from typing import Any
+"""Networks from one grey image to feature maps, for training from end to end."""
 
 import torch
 from torch import nn
 from torchvision.models.densenet import DenseNet
 
-from ml.errors import TrainingError
+from ml.backbones import Backbone, build_backbone, timm_network, timm_stages
+from ml.encoder_sources import Source, find_encoder
+from ml.encoder_specs import EncoderSpec
 from ml.recipes import Recipe
 
 
-def build_encoder(recipe: Recipe, initialise: bool) -> tuple[nn.Module, int]:
-    """The encoder and its number of maps. `initialise` is off when saved weights will follow."""
-    return _densenet(recipe) if recipe.encoder == "densenet" else _from_timm(recipe, initialise)
+def build_encoder(
+    recipe: Recipe, initialise: bool, spec: EncoderSpec | None = None
+) -> tuple[nn.Module, int]:
+    """The encoder and its number of maps. `initialise` is off when saved weights will follow.
 
-
-def check_encoder(recipe: Recipe, with_weights: bool) -> None:
-    """Raises what training would. `with_weights` is off where another machine will load them."""
-    encoder, _ = build_encoder(recipe, initialise=with_weights)
-    try:
-        with torch.no_grad():
-            encoder(torch.zeros(2, 1, recipe.crop_size, recipe.crop_size)).mean(dim=(2, 3))
-    except Exception as error:  # Each network fails in its own way.
-        raise TrainingError(f"{recipe.encoder} cannot be trained here ({_brief(error)}).") from None
-
-
-def _brief(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error)[:200]}"
+    With a saved model's `spec`, neither the hub nor the encoder's folder is needed.
+    """
+    if recipe.encoder == "densenet":
+        return _densenet(recipe)
+    source = Source(spec, None) if spec else find_encoder(recipe, with_weights=initialise)
+    encoder = None
+    if recipe.is_timm_name and recipe.normalisation == "per-image":
+        encoder = _grey_convolutions(recipe, source)
+    if encoder is None:
+        encoder = build_backbone(recipe.encoder, source, recipe.crop_size)
+    maps = encoder(torch.zeros(1, 1, recipe.crop_size, recipe.crop_size))
+    # Several GPUs wait for every trained weight's gradient, so those that get none are frozen.
+    maps.sum().backward()
+    for weight in encoder.parameters():
+        weight.requires_grad = weight.grad is not None
+    encoder.zero_grad()
+    stages = encoder.stages() if isinstance(encoder, Backbone) else timm_stages(encoder)
+    for stage in stages[: recipe.frozen_stages]:
+        for weight in stage:
+            weight.requires_grad = False
+    return encoder.train(), maps.shape[1]
 
 
 def _densenet(recipe: Recipe) -> tuple[nn.Module, int]:
@@ -46,48 +54,12 @@ def _densenet(recipe: Recipe) -> tuple[nn.Module, int]:
     return layers, maps
 
 
-def _from_timm(recipe: Recipe, initialise: bool) -> tuple[nn.Module, int]:
-    import timm
-
-    name = recipe.encoder.removeprefix("timm/")
-    if ":" in name or not timm.is_model(name):
-        raise TrainingError(
-            f"timm has no encoder named {name!r}. Try resnet18.a1_in1k or densenet121."
-        )
-    if recipe.weights == "pretrained":
-        published = timm.list_pretrained(f"{name.partition('.')[0]}.*")
-        if not published or ("." in name and name not in published):
-            known = ", ".join(published) or "none for this encoder"
-            raise TrainingError(f"timm has no pretrained weights named {name!r}. It has {known}.")
-    pretrained = initialise and recipe.weights != "scratch"
-    from_file = pretrained and recipe.weights != "pretrained"
-    if from_file and not Path(recipe.weights).is_file():
-        raise TrainingError(f"This worker has no file {recipe.weights}.")
+def _grey_convolutions(recipe: Recipe, source: Source) -> nn.Module | None:
+    """A timm network with its colour channels summed into one. None unless it gives maps."""
     try:
-        encoder: Any = timm.create_model(
-            name,
-            pretrained=pretrained,
-            pretrained_cfg_overlay={"file": recipe.weights} if from_file else None,
-            in_chans=1,
-            num_classes=0,
-            global_pool="",
-        )
-    except Exception as error:  # The hub's client, timm and torch each have their own.
-        message = f"{name} could not be loaded ({_brief(error)})."
-        if pretrained and not from_file:
-            message += " Without internet access, set weights to a .safetensors file on the worker."
-        raise TrainingError(message) from None
-    try:
+        encoder = timm_network(source, in_chans=1, global_pool="").eval()
         with torch.no_grad():
-            maps = encoder.eval()(torch.zeros(1, 1, recipe.crop_size, recipe.crop_size))
-    except Exception as error:  # Each network fails in its own way.
-        raise TrainingError(
-            f"{name} cannot take a crop_size of {recipe.crop_size} ({_brief(error)})."
-        ) from None
-    if maps.ndim != 4 or maps.shape[2] != maps.shape[3]:
-        raise TrainingError(f"{name} gives no feature maps. Choose a convolutional model.")
-    stages = timm.models.group_parameters(encoder, encoder.group_matcher(coarse=True), True)
-    for stage in sorted(stages)[: recipe.frozen_stages]:
-        for weight in stages[stage]:
-            weight.requires_grad = False
-    return encoder.train(), maps.shape[1]
+            maps = encoder(torch.zeros(1, 1, recipe.crop_size, recipe.crop_size))
+    except Exception:  # As a backbone it either works, or fails with a message that says why.
+        return None
+    return encoder if maps.ndim == 4 and maps.shape[2] == maps.shape[3] else None

@@ -23,6 +23,28 @@ class Stepped:
 
 
 @dataclass
+class Extracting:
+    done: int  # of the images whose features were not cached
+    total: int
+
+
+@dataclass
+class Fitting:
+    share: float
+
+
+@dataclass
+class Checked:
+    """What trying an encoder showed."""
+
+    parameters: int
+    seconds_per_image: float  # to encode it, without training
+    bytes_per_image: int  # in the feature cache
+    device: str
+    own_size: int | None = None  # the side of the images that it was published for
+
+
+@dataclass
 class Scoring:
     share: float
 
@@ -32,9 +54,19 @@ class Failed:
     message: str
 
 
-Event = Started | Stepped | Epoch | Scoring | Failed
+Event = Started | Stepped | Extracting | Fitting | Epoch | Scoring | Checked | Failed
 Emit = Callable[[Event], None]
-NAMES = {Started: "start", Stepped: "step", Epoch: "epoch", Scoring: "scoring", Failed: "error"}
+NAMES: dict[type[Event], str] = {
+    Started: "start",
+    Stepped: "step",
+    Extracting: "extracting",
+    Fitting: "fitting",
+    Epoch: "epoch",
+    Scoring: "scoring",
+    Checked: "checked",
+    Failed: "error",
+}
+KINDS = {name: kind for kind, name in NAMES.items()}
 
 
 def to_line(event: Event) -> str:
@@ -46,11 +78,7 @@ def from_line(line: str) -> Event:
     match fields.pop("event"):
         case "start":
             return Started([Epoch.from_json(each) for each in fields["history"]], fields["device"])
-        case "step":
-            return Stepped(**fields)
         case "epoch":
             return Epoch.from_json(fields)
-        case "scoring":
-            return Scoring(**fields)
-        case _:
-            return Failed(**fields)
+        case name:
+            return KINDS[name](**fields)

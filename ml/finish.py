@@ -10,12 +10,14 @@ import numpy as np
 
 from ml.calibration import Calibration, fit_calibration
 from ml.checkpoints import load_weights
+from ml.encoder_specs import EncoderSpec
 from ml.evaluation import describe_findings, describe_no_finding, describe_subgroups
 from ml.files import replacing
 from ml.manifest import Manifest, Rows
 from ml.metrics import summarise
 from ml.predict import score_exams
-from ml.results import RunResults, ShortFindings
+from ml.recipes import Recipe
+from ml.results import SUMMARY_METRICS, RunResults, ShortFindings
 from ml.run_folder import RunFolder, SavedModel
 from ml.sampling import enriched_subset, held_out_rows, validation_rows
 from ml.schedule import summary_epochs
@@ -28,64 +30,83 @@ TRAINING_SCORED = 20_000
 LIBRARIES = ("torch", "torchvision", "timm", "numpy", "scikit-learn")
 
 
+@dataclasses.dataclass
+class ScoredRows:
+    """The exams that a run scores when it finishes."""
+
+    training: Rows
+    validation: Rows  # unenriched
+    test: Rows
+
+    @classmethod
+    def of(cls, manifest: Manifest, recipe: Recipe) -> "ScoredRows":
+        return cls(
+            training=_sample(manifest, "train", TRAINING_SCORED),
+            validation=_sample(manifest, "validation", VALIDATION_SCORED),
+            test=held_out_rows(manifest, recipe),
+        )
+
+    @property
+    def all(self) -> Rows:
+        return np.unique(np.concatenate([self.training, self.validation, self.test]))
+
+
 def finish_run(trainer: Trainer, folder: RunFolder, progress: Callable[[float], None]) -> None:
     recipe = trainer.recipe
     manifest = trainer.loader.manifest
     chosen = recipe.keep_best[0]
-    test = held_out_rows(manifest, recipe)
-    unenriched = _sample(manifest, "validation", VALIDATION_SCORED)
-    training = _sample(manifest, "train", TRAINING_SCORED)
-    rows = np.unique(np.concatenate([test, unenriched, training]))
+    rows = ScoredRows.of(manifest, recipe)
 
     load_weights(folder.best(chosen), trainer.net)
-    scores = score_exams(trainer.net, recipe, trainer.loader, rows, progress)
-    calibration = fit_calibration(scores.at(unenriched).marginals, manifest.labels[unenriched])
-    results = _test_results(trainer, folder, scores.at(test), calibration)
+    scores = score_exams(trainer.net, recipe, trainer.loader, rows.all, progress)
+    calibration = fit_calibration(
+        scores.at(rows.validation).marginals, manifest.labels[rows.validation]
+    )
+    best_epoch = trainer.schedule.best_epoch[chosen] + 1
+    results = describe_test(recipe, manifest, scores.at(rows.test), calibration, best_epoch)
+    _use_each_metrics_checkpoint(results, trainer, folder, rows.test)
 
-    scores.save(folder.scores)
-    with replacing(folder.predictions) as draft:
-        calibrated = calibration.apply(scores.marginals).astype(np.float32)
-        np.savez(draft, exam_ids=manifest.exam_ids[rows], probabilities=calibrated)
+    save_scores(folder, manifest, scores, calibration)
     with replacing(folder.weights) as draft:
         shutil.copyfile(folder.best(chosen), draft)
-    versions = {"python": platform.python_version()}
-    for library in LIBRARIES:
-        versions[library] = metadata.version(library)
     model = SavedModel(
         recipe=recipe,
         findings=manifest.findings.tolist(),
         order=trainer.order,
         calibration=calibration,
         parameters=sum(weight.numel() for weight in trainer.net.parameters()),
-        versions=versions,
+        versions=library_versions(trainer.net.spec),
+        encoder=trainer.net.spec,
     )
     folder.write_model(model)
     folder.write_results(results)
 
 
-def _test_results(
-    trainer: Trainer, folder: RunFolder, scores: Scores, calibration: Calibration
+def save_scores(
+    folder: RunFolder, manifest: Manifest, scores: Scores, calibration: Calibration
+) -> None:
+    scores.save(folder.scores)
+    with replacing(folder.predictions) as draft:
+        calibrated = calibration.apply(scores.marginals).astype(np.float32)
+        np.savez(draft, exam_ids=manifest.exam_ids[scores.rows], probabilities=calibrated)
+
+
+def library_versions(encoder: EncoderSpec | None) -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for library in (*LIBRARIES, encoder.library) if encoder else LIBRARIES:
+        versions[library] = metadata.version(library)
+    return versions
+
+
+def describe_test(
+    recipe: Recipe, manifest: Manifest, scores: Scores, calibration: Calibration, best_epoch: int
 ) -> RunResults:
-    """`scores` are the chosen checkpoint's, on the test exams."""
-    recipe = trainer.recipe
-    manifest = trainer.loader.manifest
-    labels = manifest.labels[scores.rows]
-    best_epoch = trainer.schedule.best_epoch[recipe.keep_best[0]] + 1
-    own_summary = summarise(scores, labels)
-
-    # Yao et al. report each metric from the checkpoint that was best at it on validation.
-    summary = dataclasses.replace(own_summary)
-    epochs = summary_epochs(recipe, trainer.schedule.history)
-    for metric, epoch in epochs.items():
-        if epoch != best_epoch and len(labels):
-            load_weights(folder.best(metric), trainer.net)
-            other = score_exams(trainer.net, recipe, trainer.loader, scores.rows)
-            setattr(summary, metric, summarise(other, labels).value_of(metric))
-
+    """`scores` are the saved weights', on the test exams."""
+    summary = summarise(scores, manifest.labels[scores.rows])
     validation = validation_rows(manifest, recipe)
     return RunResults(
-        exams=len(labels),
-        summary=summary,
+        exams=len(scores.rows),
+        summary=dataclasses.replace(summary),
         findings=describe_findings(scores, manifest, calibration),
         no_finding=describe_no_finding(scores, manifest),
         subgroups=describe_subgroups(scores, manifest),
@@ -94,9 +115,22 @@ def _test_results(
             validation=_short(manifest, validation, recipe.validation_positives),
             test=_short(manifest, scores.rows, recipe.test_positives),
         ),
-        summary_epochs=epochs,
-        saved_weights_summary=own_summary,
+        summary_epochs=dict.fromkeys(SUMMARY_METRICS, best_epoch),
+        saved_weights_summary=summary,
     )
+
+
+def _use_each_metrics_checkpoint(
+    results: RunResults, trainer: Trainer, folder: RunFolder, test: Rows
+) -> None:
+    """Yao et al. report each metric from the checkpoint that was best at it on validation."""
+    labels = trainer.loader.manifest.labels[test]
+    results.summary_epochs = summary_epochs(trainer.recipe, trainer.schedule.history)
+    for metric, epoch in results.summary_epochs.items():
+        if epoch != results.best_epoch and len(test):
+            load_weights(folder.best(metric), trainer.net)
+            other = score_exams(trainer.net, trainer.recipe, trainer.loader, test)
+            setattr(results.summary, metric, summarise(other, labels).value_of(metric))
 
 
 def _sample(manifest: Manifest, split: str, size: int) -> Rows:

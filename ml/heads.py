@@ -29,9 +29,14 @@ class LstmHead(nn.Module):
 
     The code y that a step is fed has one place per finding: the previous finding's holds +1 if
     it was present and -1 if absent, and the rest are 0. After a masked label all are 0.
+
+    The `shortcut` is not in the paper. With it each logit is an independent head's, plus the
+    LSTM's correction, which starts at 0.
     """
 
-    def __init__(self, features: int, order: Sequence[int], recipe: Recipe) -> None:
+    def __init__(
+        self, features: int, order: Sequence[int], recipe: Recipe, shortcut: bool = False
+    ) -> None:
         super().__init__()
         size = recipe.lstm_size
         self.order = list(order)
@@ -48,6 +53,10 @@ class LstmHead(nn.Module):
         self.from_state = nn.Linear(size, 4 * size, bias=False)  # U
         self.from_label = nn.Parameter(torch.randn(len(order), 4 * size))  # V
         self.output = nn.Linear(size, 1)  # q and b_l
+        self.linear = nn.Linear(features, len(order)) if shortcut else None
+        if shortcut:
+            nn.init.zeros_(self.output.weight)
+            nn.init.zeros_(self.output.bias)
 
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
         """Each finding's logit, given the true labels before it."""
@@ -79,6 +88,7 @@ class LstmHead(nn.Module):
             net(features).repeat_interleave(copies, dim=0)
             for net in (self.first_state, self.first_memory, self.from_features)
         )
+        direct = self.linear(features).repeat_interleave(copies, dim=0) if self.linear else None
         gates = constant
         logits = {}
         for finding in self.order:
@@ -86,5 +96,7 @@ class LstmHead(nn.Module):
             memory = keep.sigmoid() * memory + enter.sigmoid() * candidate.tanh()
             state = leave.sigmoid() * memory.tanh()
             logits[finding] = self.output(state)[:, 0]
+            if direct is not None:
+                logits[finding] = logits[finding] + direct[:, finding]
             gates = constant + code_of(finding, logits[finding])[:, None] * self.from_label[finding]
         return torch.stack([logits[finding] for finding in sorted(logits)], dim=1)

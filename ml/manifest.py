@@ -24,6 +24,12 @@ class Manifest:
     splits: NDArray[np.bytes_]  # train, validation or test
     ages: NDArray[np.int16]  # -1 where unknown
     sexes: NDArray[np.bytes_]
+    # Equal for the exams of one patient. Left out, each exam has a patient of its own.
+    patients: NDArray[np.int64] = dataclasses.field(default_factory=lambda: np.empty(0, np.int64))
+
+    def __post_init__(self) -> None:
+        if not len(self.patients):
+            self.patients = np.arange(len(self.exam_ids))
 
     @classmethod
     def unlabelled(cls, findings: Sequence[str], images: Keys) -> "Manifest":
@@ -48,4 +54,4 @@ class Manifest:
     @classmethod
     def load(cls, path: Path) -> "Manifest":
         with np.load(path) as arrays:
-            return cls(**{field.name: arrays[field.name] for field in dataclasses.fields(cls)})
+            return cls(**arrays)

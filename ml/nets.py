@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ml.encoder_specs import EncoderSpec
 from ml.encoders import build_encoder
 from ml.heads import IndependentHead, LstmHead
 from ml.manifest import Manifest
@@ -13,10 +14,16 @@ from ml.recipes import Recipe
 
 
 class Net(nn.Module):
-    def __init__(self, recipe: Recipe, order: Sequence[int], initialise: bool = True) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        order: Sequence[int],
+        initialise: bool = True,
+        spec: EncoderSpec | None = None,
+    ) -> None:
         """`order` lists the findings' columns as an LSTM head decodes them."""
         super().__init__()
-        built = [build_encoder(recipe, initialise) for _ in range(recipe.view_count)]
+        built = [build_encoder(recipe, initialise, spec) for _ in range(recipe.view_count)]
         self.encoders = nn.ModuleList(encoder for encoder, _ in built)
         features = sum(maps for _, maps in built)
         self.head: IndependentHead | LstmHead = (
@@ -24,6 +31,10 @@ class Net(nn.Module):
             if recipe.head == "lstm"
             else IndependentHead(features, len(order))
         )
+
+    @property
+    def spec(self) -> EncoderSpec | None:
+        return getattr(self.encoders[0], "spec", None)
 
     def forward(self, images: Tensor, labels: Tensor) -> Tensor:
         return self.head(pooled(self.maps(images)), labels)
@@ -62,13 +73,3 @@ def start_at_prevalence(net: Net, manifest: Manifest) -> None:
             net.head.linear.bias.copy_(torch.from_numpy(log_odds))
         else:
             net.head.output.bias.fill_(float(np.median(log_odds)))
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 on the GPUs that have it. It keeps float32's range, so no loss scaling is needed."""
-    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)

@@ -7,10 +7,12 @@ import torch
 from torch import Tensor
 
 from ml.augment import scoring_input
+from ml.devices import mixed_precision
+from ml.heads import IndependentHead, LstmHead
 from ml.loading import Batch, Loader
 from ml.loss import cross_entropies
 from ml.manifest import Rows
-from ml.nets import Net, mixed_precision, pooled
+from ml.nets import Net, pooled
 from ml.recipes import Recipe
 from ml.scores import Floats, Scores
 
@@ -37,15 +39,25 @@ def score_exams(
     parts: list[list[Floats]] = []
     for batch, maps in feature_maps(net, recipe, loader, rows):
         progress(len(parts) * recipe.batch_size / len(rows))
-        features = pooled(maps)
-        nothing = torch.zeros_like(batch.labels)
-        outputs = (
-            net.head.marginals(features, recipe.marginal_samples),
-            net.head.greedy(features).sigmoid(),
-            cross_entropies(net.head(features, batch.labels), batch.labels),
-            (-cross_entropies(net.head(features, nothing), nothing).sum(dim=1)).exp(),
-        )
-        parts.append([output.cpu().numpy() for output in outputs])
+        parts.append(head_outputs(net.head, pooled(maps), batch.labels, recipe.marginal_samples))
+    return joined_scores(rows, parts)
+
+
+def head_outputs(
+    head: IndependentHead | LstmHead, features: Tensor, labels: Tensor, samples: int
+) -> list[Floats]:
+    """One batch's part of each array of `Scores`."""
+    nothing = torch.zeros_like(labels)
+    outputs = (
+        head.marginals(features, samples),
+        head.greedy(features).sigmoid(),
+        cross_entropies(head(features, labels), labels),
+        (-cross_entropies(head(features, nothing), nothing).sum(dim=1)).exp(),
+    )
+    return [output.cpu().numpy() for output in outputs]
+
+
+def joined_scores(rows: Rows, parts: list[list[Floats]]) -> Scores:
     return Scores(rows, *(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 

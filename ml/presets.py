@@ -37,6 +37,28 @@ SMALL_DATA = replace(
     epoch_batches=140,
     learning_rate=0.002,
 )
+FOUNDATION = Recipe(
+    method="features",
+    encoder="facebook/dinov2-small",
+    weights="pretrained",
+    normalisation="encoder",
+    image_size=224,
+    crop_size=224,
+    epochs=1,
+    lstm_size=32,
+    state_hidden=32,
+    marginal_samples=32,
+)
+FINE_TUNE = replace(
+    SMALL_DATA,
+    views="frontal",
+    encoder="facebook/dinov2-small",
+    normalisation="encoder",
+    frozen_stages=11,
+    image_size=238,
+    crop_size=224,
+    learning_rate=0.0002,
+)
 TEXTRAY = Recipe(
     growth=32,
     blocks=(6, 12, 24, 16),
@@ -84,6 +106,11 @@ PRESETS = {
     "small-data": Preset(
         "For a few thousand exams and no GPU. Downloads pretrained weights once.", SMALL_DATA
     ),
+    "foundation": Preset(
+        "A frozen pretrained encoder. Its features are kept, so later runs take seconds.",
+        FOUNDATION,
+    ),
+    "fine-tune": Preset("Trains the last blocks of a pretrained encoder too.", FINE_TUNE),
     "textray": Preset("TextRay: two DenseNet-121s. Needs a GPU.", TEXTRAY),
     "textray-pa": Preset("TextRay on the frontal view alone.", replace(TEXTRAY, views="frontal")),
     "yao-a": Preset("Yao et al.'s model a: independent labels. Needs a GPU.", YAO_A),

@@ -8,6 +8,12 @@ from typing import Any
 from ml.errors import TrainingError
 
 METRICS = ("loss", "auc", "nll", "dice", "pess", "pcss")
+DENSENET_SETTINGS = ("growth", "blocks", "last_transition")
+LSTM_SETTINGS = ("lstm_size", "state_hidden", "label_order", "marginal_samples")
+FEATURE_SETTINGS = (
+    *("method", "views", "encoder", "weights", "head", *LSTM_SETTINGS, "image_size", "folds"),
+    *("test_sample", "test_positives", "seed"),
+)
 
 
 def _setting(default: Any, meaning: str, allowed: tuple[Any, ...] = ()) -> Any:
@@ -17,10 +23,23 @@ def _setting(default: Any, meaning: str, allowed: tuple[Any, ...] = ()) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    views: str = _setting("dual", "one encoder per view, or the frontal alone", ("dual", "frontal"))
-    encoder: str = _setting("densenet", "densenet, or the name of a convolutional timm model")
-    weights: str = _setting("scratch", "for timm: scratch, pretrained, or a .safetensors file")
-    frozen_stages: int = _setting(0, "for timm: early stages, stem first, left untrained", (0, 8))
+    method: str = _setting(
+        "end-to-end",
+        "train the whole network, or only a head on a frozen encoder's cached features",
+        ("end-to-end", "features"),
+    )
+    views: str = _setting("dual", "both views, or the frontal alone", ("dual", "frontal"))
+    encoder: str = _setting(
+        "densenet", "densenet, a timm or Hugging Face name, or the full path of a folder"
+    )
+    weights: str = _setting("scratch", "scratch, pretrained, or for timm a .safetensors file")
+    normalisation: str = _setting(
+        "per-image",
+        "standardise each image, or scale pixels as the encoder's makers did",
+        ("per-image", "encoder"),
+    )
+    frozen_stages: int = _setting(0, "early stages or blocks, stem first, left untrained", (0, 64))
+    folds: int = _setting(5, "groups of patients in the head's cross-validation", (2, 20))
     growth: int = _setting(12, "DenseNet growth rate", (1, 128))
     blocks: tuple[int, ...] = _setting((2, 2, 3, 3), "layers in each dense block", (1, 64))
     last_transition: bool = _setting(False, "a transition after the last dense block too")
@@ -71,6 +90,7 @@ class Recipe:
     test_sample: int = _setting(0, "random test exams; with no top-up, 0 is all", (0, 10**9))
     test_positives: int = _setting(0, "top up to this many of each finding", (0, 10**9))
     seed: int = _setting(0, "seeds weights, batches and augmentation", (0, 2**31))
+    mixed_precision: bool = _setting(True, "train in 16 bits on a GPU that has them")
     compile: bool = _setting(False, "use torch.compile")
 
     def __post_init__(self) -> None:
@@ -79,6 +99,10 @@ class Recipe:
         if self.crop_size > self.image_size:
             raise TrainingError("crop_size cannot be larger than image_size.")
         if self.encoder == "densenet":
+            if self.uses_features or self.normalisation == "encoder":
+                raise TrainingError(
+                    "densenet has no pretrained weights. Try the encoder facebook/dinov2-small."
+                )
             halvings = len(self.blocks) + (2 if self.last_transition else 1)
             smallest = 2**halvings
             if self.crop_size < smallest:
@@ -89,6 +113,32 @@ class Recipe:
                 )
         elif not self.weights.endswith(".safetensors"):
             _check("weights", self.weights, ("scratch", "pretrained", "a .safetensors file"))
+        elif not self.is_timm_name:
+            raise TrainingError(
+                "A weights file goes with a timm name. For another encoder, give its folder."
+            )
+        if self.uses_features and self.crop_size != self.image_size:
+            raise TrainingError("Features are of the whole image: crop_size must be image_size.")
+        if self.uses_features and self.normalisation != "encoder":
+            raise TrainingError("Features need normalisation=encoder.")
+
+    @property
+    def uses_features(self) -> bool:
+        return self.method == "features"
+
+    @property
+    def is_timm_name(self) -> bool:
+        return self.encoder != "densenet" and _is_timm_name(self.encoder)
+
+    def settings_in_use(self) -> list[str]:
+        """The names of the settings that make a difference to this recipe."""
+        names = [setting.name for setting in dataclasses.fields(self)]
+        unused = set(names) - set(FEATURE_SETTINGS) if self.uses_features else {"folds"}
+        if self.encoder != "densenet":
+            unused.update(DENSENET_SETTINGS)
+        if self.head != "lstm":
+            unused.update(LSTM_SETTINGS)
+        return [name for name in names if name not in unused]
 
     @property
     def view_count(self) -> int:
@@ -105,6 +155,12 @@ class Recipe:
                     f"There is no setting {key!r}. Choose from: {', '.join(current)}."
                 )
             changes[name] = _parse(name, text.strip(), current[name])
+        if not _is_timm_name(changes.get("encoder", "")):
+            changes.setdefault("normalisation", "encoder")
+        if changes.get("method", self.method) == "features":
+            # Features are of the whole image, so one size sets both.
+            side = changes.get("image_size", changes.get("crop_size", self.image_size))
+            changes = {"image_size": side, "crop_size": side, "normalisation": "encoder"} | changes
         return dataclasses.replace(self, **changes)
 
     @classmethod
@@ -114,6 +170,11 @@ class Recipe:
             for name, value in stored.items()
         }
         return cls(**values)
+
+
+def _is_timm_name(encoder: str) -> bool:
+    """Rather than Hugging Face's OWNER/NAME, or a folder."""
+    return "/" not in encoder.removeprefix("timm/")
 
 
 def _parse(name: str, text: str, current: Any) -> Any:

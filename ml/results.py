@@ -84,6 +84,16 @@ class ShortFindings:
 
 
 @dataclass
+class CrossValidation:
+    """Within the training patients, of a head on cached features."""
+
+    folds: int
+    exams: int
+    auc: float | None  # the mean, of out-of-fold scores
+    penalty: float  # the one that it chose
+
+
+@dataclass
 class RunResults:
     """On the test exams. All but `summary` describes the saved weights, of `best_epoch`."""
 
@@ -98,6 +108,7 @@ class RunResults:
     # Readroom 0.1.0 stored neither of these. `ml.earlier_results` works them out.
     summary_epochs: dict[str, int] = field(default_factory=dict)  # by metric
     saved_weights_summary: Summary | None = None
+    cross_validation: CrossValidation | None = None
 
     @property
     def mixes_checkpoints(self) -> bool:
@@ -109,6 +120,7 @@ class RunResults:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         own_summary = stored.get("saved_weights_summary")
+        folded = stored.get("cross_validation")
         return cls(
             exams=stored["exams"],
             summary=Summary(**stored["summary"]),
@@ -119,6 +131,7 @@ class RunResults:
             short=ShortFindings(**stored["short"]),
             summary_epochs=stored.get("summary_epochs", {}),
             saved_weights_summary=Summary(**own_summary) if own_summary else None,
+            cross_validation=CrossValidation(**folded) if folded else None,
         )
 
 

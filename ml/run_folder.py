@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ml.calibration import Calibration
+from ml.encoder_specs import EncoderSpec
 from ml.errors import TrainingError
 from ml.files import replacing
 from ml.recipes import Recipe
@@ -25,6 +26,10 @@ class SavedModel:
     calibration: Calibration
     parameters: int
     versions: dict[str, str]
+    encoder: EncoderSpec | None = None  # of a published encoder that the recipe cannot rebuild
+    # Of a run on features:
+    encoder_digest: str | None = None
+    grid: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,16 @@ class RunFolder:
         return self.path / "weights.safetensors"
 
     @property
+    def encoder(self) -> Path:
+        """The frozen encoder of a run on features."""
+        return self.path / "encoder.safetensors"
+
+    @property
+    def out_of_fold(self) -> Path:
+        """Calibrated `Scores` of the training exams, each by a head that never saw its patient."""
+        return self.path / "out-of-fold.npz"
+
+    @property
     def scores(self) -> Path:
         return self.path / "scores.npz"
 
@@ -69,6 +84,11 @@ class RunFolder:
 
     def best(self, metric: str) -> Path:
         return self.path / f"best-{metric}.safetensors"
+
+    def model_files(self) -> list[Path]:
+        """All that scoring needs."""
+        frozen = [self.encoder] if self.read_model().recipe.uses_features else []
+        return [self.weights, self.model, *frozen]
 
     def write_recipe(self, recipe: Recipe) -> None:
         _write_json(self.recipe, {"format": FORMAT, "settings": dataclasses.asdict(recipe)})
@@ -90,6 +110,9 @@ class RunFolder:
             calibration=Calibration(**stored["calibration"]),
             parameters=stored["parameters"],
             versions=stored["versions"],
+            encoder=EncoderSpec(**stored["encoder"]) if stored.get("encoder") else None,
+            encoder_digest=stored.get("encoder_digest"),
+            grid=stored.get("grid"),
         )
 
     def write_results(self, results: RunResults) -> None:

@@ -16,13 +16,16 @@ from torch.utils.tensorboard import SummaryWriter
 
 from ml.cache import KEY, ImageCache
 from ml.checkpoints import load_weights
+from ml.devices import best_device
 from ml.errors import TrainingError
 from ml.events import Emit, Scoring
 from ml.files import replacing
 from ml.finish import finish_run
+from ml.foundation.scoring import score_from_features
+from ml.foundation.training import train_on_features
 from ml.loading import Loader
 from ml.manifest import Manifest
-from ml.nets import Net, best_device
+from ml.nets import Net
 from ml.predict import heat_maps, score_exams
 from ml.recipes import Recipe
 from ml.results import Epoch
@@ -32,15 +35,16 @@ from ml.train import Trainer
 
 def train(folder: RunFolder, cache: Path, emit: Emit) -> None:
     device = best_device()
+    recipe = folder.read_recipe()
+    if recipe.uses_features:
+        train_on_features(folder, cache, device, emit)
+        return
     if device.type == "cuda":
-        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-        device = torch.device("cuda", torch.cuda.current_device())
         torch.backends.cudnn.benchmark = True
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         # The others wait while the first process validates.
         backend = "nccl" if device.type == "cuda" else "gloo"
         distributed.init_process_group(backend, timeout=timedelta(hours=2))
-    recipe = folder.read_recipe()
     trainer = Trainer(recipe, _loader(folder.manifest, cache, recipe, device))
     board = SummaryWriter(str(folder.events)) if trainer.rank == 0 else None
     for event in trainer.fit(folder):
@@ -55,19 +59,33 @@ def train(folder: RunFolder, cache: Path, emit: Emit) -> None:
         finish_run(trainer, folder, lambda share: emit(Scoring(share)))
 
 
-def predict(folder: RunFolder, exams: Path, cache: Path, out: Path, heat: bool, emit: Emit) -> None:
+def predict(
+    folder: RunFolder,
+    exams: Path,
+    cache: Path,
+    out: Path,
+    heat: bool,
+    emit: Emit,
+    features: Path | None = None,
+) -> None:
+    """`features` is a cache whose features spare encoding those images again. It is only read."""
     model = folder.read_model()
     recipe = model.recipe
     device = best_device()
-    net = Net(recipe, model.order, initialise=False)
-    load_weights(folder.weights, net)
-    net = net.placed(device)
-    loader = _loader(exams, cache, recipe, device)
-    rows = np.arange(len(loader.places))
-    scores = score_exams(net, recipe, loader, rows, lambda share: emit(Scoring(share)))
+    if recipe.uses_features:
+        manifest = Manifest.load(exams)
+        scores, maps = score_from_features(folder, manifest, cache, features, heat, device, emit)
+    else:
+        net = Net(recipe, model.order, initialise=False, spec=model.encoder)
+        load_weights(folder.weights, net)
+        net = net.placed(device)
+        loader = _loader(exams, cache, recipe, device)
+        rows = np.arange(len(loader.places))
+        scores = score_exams(net, recipe, loader, rows, lambda share: emit(Scoring(share)))
+        maps = heat_maps(net, recipe, loader, rows) if heat else None
     arrays = {"probabilities": model.calibration.apply(scores.marginals)}
-    if heat:
-        arrays["heat"] = heat_maps(net, recipe, loader, rows)
+    if maps is not None:
+        arrays["heat"] = maps
     with replacing(out) as draft:
         np.savez(draft, allow_pickle=False, **arrays)
 

@@ -12,12 +12,13 @@ from torch import Tensor, distributed, nn
 
 from ml import checkpoints
 from ml.augment import training_input
+from ml.devices import mixed_precision
 from ml.errors import TrainingError
 from ml.events import Event, Started, Stepped
 from ml.loading import Batch, Loader
 from ml.loss import cross_entropies, mean_loss
 from ml.metrics import summarise
-from ml.nets import Net, decoding_order, mixed_precision, start_at_prevalence
+from ml.nets import Net, decoding_order, start_at_prevalence
 from ml.predict import score_exams
 from ml.recipes import Recipe
 from ml.results import Epoch, Validation

@@ -1,0 +1,1 @@
+"""Training on a frozen encoder: features once, then heads in seconds."""
