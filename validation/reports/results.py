@@ -45,6 +45,10 @@ class Breakdown(BaseModel):
     name: str
     groups: list[Group]
 
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
 
 class Threshold(BaseModel):
     value: float
@@ -68,6 +72,14 @@ class FindingResult(Figures):
     months: list[Group]  # named as 2024-12
     comparison: Comparison | None
     other_threshold: Threshold | None
+
+    @property
+    def unscored_negatives(self) -> int:
+        return self.unscored - self.unscored_positives
+
+    @property
+    def has_months(self) -> bool:
+        return len(self.months) > 1
 
     @property
     def weak_groups(self) -> list[tuple[Breakdown, Group]]:
@@ -115,10 +127,6 @@ class Results(BaseModel):
     def judged(self) -> list[FindingResult]:
         """Those with both positive and negative exams."""
         return [finding for finding in self.findings if finding.auc]
-
-    @property
-    def unjudged(self) -> list[FindingResult]:
-        return [finding for finding in self.findings if not finding.auc]
 
     @property
     def compared(self) -> list[FindingResult]:

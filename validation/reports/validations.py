@@ -90,6 +90,11 @@ def delete_validation(validation: Validation, by: User | None) -> None:
     transaction.on_commit(lambda: file.unlink(missing_ok=True))
 
 
+def require_done(validation: Validation) -> None:
+    if not validation.is_done:
+        raise Refusal(f"{validation} has no results: its job is {validation.job.shown_state}.")
+
+
 def lock_dataset(dataset: Dataset) -> Dataset:
     return Dataset.objects.select_for_update(no_key=True).get(pk=dataset.pk)
 

@@ -5,8 +5,16 @@ from collections.abc import Sequence
 from django.template.defaultfilters import pluralize
 from django.utils.text import capfirst, get_text_list
 
+from validation.reports.judging import YES
 from validation.reports.models import Validation
-from validation.reports.results import FEW_PATIENTS, Breakdown, FindingResult, Group, Overlap
+from validation.reports.results import (
+    FEW_PATIENTS,
+    Breakdown,
+    FindingResult,
+    Group,
+    Overlap,
+    Threshold,
+)
 from validation.scores.models import Model
 from validation.stats.intervals import Estimate
 
@@ -37,17 +45,18 @@ def opening(validation: Validation) -> list[str]:
     return said
 
 
-def caveats(validation: Validation) -> list[str]:
-    """The gravest first."""
+def caveats(validation: Validation, only: FindingResult | None = None) -> list[str]:
+    """Of all findings or of one, with the gravest first."""
     results = validation.results
+    findings = [only] if only else results.findings
     flow = results.flow
     said = _overlap(validation.model, results.overlap, flow.patients)
     if validation.other_model:
         said += _overlap(validation.other_model, results.other_overlap, flow.patients)
-    tuned = [f for f in results.findings if f.threshold and f.threshold.is_from_these_exams]
+    tuned = [f for f in findings if f.threshold and f.threshold.is_from_these_exams]
     if tuned:
         said.append(
-            f"The threshold of {_some(tuned, results.findings)} was chosen on exams that are "
+            f"The threshold of {_some(tuned, findings)} was chosen on exams that are "
             "tested here, so sensitivity and specificity will be somewhat lower on new ones."
         )
     if results.is_enriched:
@@ -55,12 +64,12 @@ def caveats(validation: Validation) -> list[str]:
             "These exams were not drawn at random from the clinic's, and findings may be commoner "
             "or rarer among them. PPV, NPV, alerts and calibration will differ in practice."
         )
-    if small := [finding for finding in results.judged if finding.is_small]:
+    if small := [finding for finding in findings if finding.auc and finding.is_small]:
         said.append(
-            f"For {_some(small, results.findings)}, fewer than {FEW_PATIENTS} patients have the "
+            f"For {_some(small, findings)}, fewer than {FEW_PATIENTS} patients have the "
             "finding or fewer than that lack it, so the figures are rough."
         )
-    if unscored := [finding for finding in results.findings if finding.unscored_positives]:
+    if unscored := [finding for finding in findings if finding.unscored_positives]:
         said.append(
             f"The model gave no score for some exams that have {_listed(unscored, 'or')}. The "
             "figures leave them out. Each finding also shows its sensitivity with them as misses."
@@ -96,7 +105,15 @@ def meaning(finding: FindingResult) -> list[str]:
         )
     else:
         said.append("An AUC needs both positive and negative exams.")
-    return [*said, *_calls([finding])]
+    return [*said, *_calls([finding]), *_weak_groups([finding])]
+
+
+def threshold(own: Threshold | None, subject: str) -> str:
+    if own is None:
+        return ""
+    if own == YES:
+        return f"{subject} is {own.basis}."
+    return f"{subject}, {own.value:.6g}, was {own.basis or 'stated with the model'}."
 
 
 def drift(finding: FindingResult) -> str:
@@ -172,7 +189,7 @@ def _weak_groups(findings: Sequence[FindingResult]) -> list[str]:
 
 def _weak_group(finding: FindingResult, breakdown: Breakdown, group: Group) -> str:
     part, whole = (f"{own.auc.value:.2f}" for own in (group, finding) if own.auc)
-    where = f"where the {breakdown.name.lower().replace('_', ' ')} is {group.name}"
+    where = f"where the {breakdown.title.lower()} is {group.name}"
     return f"{finding.name} {where} (AUC {part}, against {whole} overall)"
 
 

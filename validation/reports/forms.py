@@ -1,0 +1,68 @@
+from typing import Any
+
+from django import forms
+
+from accounts.models import Dataset
+from corpus.attributes import attribute_names
+from curation.cohorts.fields import CohortField
+from validation.reports.groupings import usual_attributes
+from validation.reports.label_references import LABEL_SET
+from validation.reports.references import KINDS
+from validation.scores.lookup import ModelField
+
+REFERENCES_OF_A_KIND = 50
+TABLE_HELP = (
+    "A column of exam ids, accession numbers, study UIDs or image file names, and one for each "
+    "finding: 1 present, 0 absent, and -1 or empty if unknown."
+)
+
+
+class ValidationForm(forms.Form):
+    model = ModelField(empty_label=None)
+    cohort = CohortField(
+        empty_label="The model's own exams",
+        help_text="Its own exams are those in its table of scores, or a run's test split. "
+        "Choose a cohort to see which exams it failed to score. Using a cohort freezes it.",
+    )
+    reference = forms.ChoiceField(
+        help_text="What counts as the truth.",
+        error_messages={"invalid_choice": "That reference has been deleted."},
+    )
+    other_model = ModelField(required=False, label="Compare with", empty_label="No other model")
+    attributes = forms.MultipleChoiceField(
+        required=False,
+        label="Subgroups, besides age, sex and view",
+        widget=forms.CheckboxSelectMultiple({"class": "columns"}),
+    )
+
+    def __init__(self, dataset: Dataset, data: Any, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial={"attributes": usual_attributes(dataset), **initial})
+        fields: dict[str, Any] = self.fields
+        for name in ("model", "cohort", "other_model"):
+            fields[name].offer(dataset)
+        fields["reference"].choices = _references(dataset)
+        fields["attributes"].choices = [(name, name) for name in attribute_names(dataset)]
+        if not fields["attributes"].choices:
+            del fields["attributes"]
+        self.has_models = fields["model"].queryset.exists()
+        self.has_references = bool(fields["reference"].choices)
+
+    @property
+    def design(self) -> dict[str, Any]:
+        """The arguments of `start_validation`."""
+        design = dict(self.cleaned_data)
+        kind, _, pk = design.pop("reference").partition(":")
+        return design | {"reference_kind": kind, "reference_id": int(pk)}
+
+
+def _references(dataset: Dataset) -> list[tuple[str, list[tuple[str, str]]]]:
+    groups = []
+    for name in sorted(KINDS, key=lambda name: (name != LABEL_SET, name)):
+        if rows := KINDS[name].choices(dataset)[:REFERENCES_OF_A_KIND]:
+            groups.append((KINDS[name].title, [(f"{name}:{row.pk}", str(row)) for row in rows]))
+    return groups
+
+
+class ReferenceForm(forms.Form):
+    name = forms.CharField(max_length=80)
+    file = forms.FileField(label="Table", help_text=TABLE_HELP)
