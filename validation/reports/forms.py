@@ -8,13 +8,10 @@ from curation.cohorts.fields import CohortField
 from validation.reports.groupings import usual_attributes
 from validation.reports.label_references import LABEL_SET
 from validation.reports.references import KINDS
+from validation.reports.uploads import TABLE_HELP
 from validation.scores.lookup import ModelField
 
 REFERENCES_OF_A_KIND = 50
-TABLE_HELP = (
-    "A column of exam ids, accession numbers, study UIDs or image file names, and one for each "
-    "finding: 1 present, 0 absent, and -1 or empty if unknown."
-)
 
 
 class ValidationForm(forms.Form):

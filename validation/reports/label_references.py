@@ -4,15 +4,27 @@ from collections import Counter
 
 import numpy as np
 
+from accounts.models import Dataset
+from common.refusal import Refusal
 from curation.checks.models import LabelCheck
 from curation.checks.references import read_reports
 from curation.labels.label_files import LabelFiles
+from curation.labels.naming import current_label_set
 from curation.language.decisions import PRESENT
 from curation.models import LabelSet
 from validation.reports.references import Reference, ReferenceKind, reference_of
 
 LABEL_SET, LABEL_CHECK = "label-set", "label-check"
 FROM_REPORTS = "A finding that the radiologist missed or did not mention counts as absent."
+
+
+def usual_reference(dataset: Dataset) -> LabelSet:
+    if label_set := current_label_set(dataset):
+        return label_set
+    raise Refusal(
+        f"{dataset.name} has no label set to validate against. Build one with `readroom labels`, "
+        "or import a table of labels."
+    )
 
 
 def _from_label_set(label_set: LabelSet) -> Reference:

@@ -29,6 +29,10 @@ from validation.scores.exam_keys import match_exams
 UPLOAD = "upload"
 MAX_BYTES, MAX_ROWS = 32 * 2**20, 200_000
 TOO_LARGE = "Import a larger table of labels under Data, where it becomes a label set."
+TABLE_HELP = (
+    "A column of exam ids, accession numbers, study UIDs or image file names, and one for each "
+    "finding: 1 present, 0 absent, and -1 or empty if unknown."
+)
 ID_NAMES = [
     *("exam", "accession", "accession number", "study instance uid", "study uid", "study id"),
     *("image index", "image", "file name", "file", "path", "case", "uid", "id"),

@@ -6,11 +6,9 @@ from tabulate import tabulate
 from accounts.datasets import dataset_named
 from accounts.models import Dataset
 from common.commands import ResultCommand
-from common.refusal import Refusal
 from curation.cohorts.members import find_cohort
-from curation.labels.naming import current_label_set
 from jobs.terminal import run_here
-from validation.reports.label_references import LABEL_SET
+from validation.reports.label_references import LABEL_SET, usual_reference
 from validation.reports.models import Validation
 from validation.reports.references import KINDS
 from validation.reports.results import FindingResult
@@ -72,12 +70,7 @@ def _reference(dataset: Dataset, options: dict[str, Any]) -> tuple[str, int]:
     for kind in KINDS:
         if options[kind] is not None:
             return kind, options[kind]
-    if label_set := current_label_set(dataset):
-        return LABEL_SET, label_set.pk
-    raise Refusal(
-        f"{dataset.name} has no label set to validate against. Build one with `readroom labels`, "
-        "or import a table of labels."
-    )
+    return LABEL_SET, usual_reference(dataset).pk
 
 
 def _figures(finding: FindingResult) -> dict[str, Any]:
