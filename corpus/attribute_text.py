@@ -6,6 +6,7 @@ written, compared and grouped without being parsed.
 
 import functools
 import json
+import math
 
 
 def encode_attributes(attributes: dict[str, str]) -> str:
@@ -19,6 +20,14 @@ def _encode(pairs: tuple[tuple[str, str], ...]) -> str:
 
 def decode_attributes(text: str) -> dict[str, str]:
     return json.loads(text) if text else {}
+
+
+def number_in(value: str) -> float:
+    """NaN, which is in no range, for a value that is no number."""
+    try:
+        return float(value.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def merge_attributes(known: str, coming: str) -> str:

@@ -21,7 +21,7 @@ UNKNOWN = -1
 class AttributeColumn(NamedTuple):
     """One attribute of some exams."""
 
-    values: list[str]  # those that occur, sorted
+    values: list[str]  # those that occur, sorted; ones that differ only in letter case are one
     codes: NDArray[np.int32]  # for each exam, its value's place in `values`, or UNKNOWN
 
     def texts(self) -> NDArray[np.object_]:
@@ -51,14 +51,16 @@ def attribute_columns(
 ) -> dict[str, AttributeColumn]:
     """In the order of `exam_ids`. Several attributes take hardly longer than one."""
     places: dict[str, dict[str, int]] = {name: {} for name in names}  # by value, as they are met
+    spellings: dict[tuple[str, str], str] = {}
+
+    def code_of(name: str, value: str) -> int:
+        spelling = spellings.setdefault((name, value.casefold()), value)
+        return places[name].setdefault(spelling, len(places[name]))
 
     @functools.lru_cache(100_000)
     def codes_in(text: str) -> list[int]:
         pairs = decode_attributes(text)
-        return [
-            met.setdefault(pairs[name], len(met)) if name in pairs else UNKNOWN
-            for name, met in places.items()
-        ]
+        return [code_of(name, pairs[name]) if name in pairs else UNKNOWN for name in places]
 
     ids, rows = np.unique(exam_ids, return_inverse=True)
     codes = np.full((len(ids), len(places)), UNKNOWN, np.int32)

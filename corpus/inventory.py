@@ -1,5 +1,6 @@
 """A dataset's revision, and the one source of its counts."""
 
+import math
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -8,11 +9,12 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from pydantic import BaseModel
 
 from accounts.models import Dataset, User
-from corpus.attribute_text import decode_attributes
+from corpus.attribute_text import decode_attributes, number_in
 from corpus.embargoes import withheld_splits
 from corpus.models import BEST_FIRST, Exam, Image, Inventory, Report, Split
 
 ADULT_AGE = 18
+VALUES_LISTED = 40
 
 
 class Counts(BaseModel):
@@ -23,11 +25,13 @@ class Counts(BaseModel):
 
 
 class AttributeSummary(BaseModel):
-    """It spans every split. It quotes no value, since a rare one could stand for a patient."""
+    """It spans every split, so it is not for a blinded reader."""
 
     name: str
     exams: int
     values: int  # how many different ones
+    commonest: dict[str, int] = {}  # exams by value
+    is_numeric: bool = False
 
 
 class StoredCounts(BaseModel):
@@ -74,12 +78,19 @@ def recount(dataset: Dataset) -> StoredCounts:
 
 def _count_attributes(dataset: Dataset) -> list[AttributeSummary]:
     values = defaultdict[str, Counter[str]](Counter)
+    spellings: dict[tuple[str, str], str] = {}
     alike = dataset.exams.exclude(attributes="").values_list("attributes").annotate(Count("pk"))
     for text, count in alike.iterator(10_000):
         for name, value in decode_attributes(text).items():
-            values[name][value] += count
+            values[name][spellings.setdefault((name, value.casefold()), value)] += count
     return [
-        AttributeSummary(name=name, exams=counts.total(), values=len(counts))
+        AttributeSummary(
+            name=name,
+            exams=counts.total(),
+            values=len(counts),
+            commonest=dict(counts.most_common(VALUES_LISTED)),
+            is_numeric=all(math.isfinite(number_in(value)) for value in counts),
+        )
         for name, counts in sorted(values.items())
     ]
 
