@@ -14,6 +14,7 @@ from curation.checks.models import LabelCheck
 from curation.checks.permissions import CHECK_LABELS, EXPORT_SAMPLES
 from curation.checks.quality import Quality, quality_by
 from curation.checks.source_measuring import measure_sources
+from curation.cohorts.members import find_cohort
 from curation.labels.naming import current_label_set
 from curation.models import LabelSet
 
@@ -30,6 +31,7 @@ class LabelCheckSerializer(serializers.ModelSerializer):
         fields = (
             "id",
             "name",
+            "cohort",
             "size",
             "enriched",
             "per_finding",
@@ -44,6 +46,7 @@ class LabelCheckSerializer(serializers.ModelSerializer):
 
 class NewLabelCheckSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=120)
+    cohort = Id(required=False, help_text="To draw from. It is frozen by that.")
     size = serializers.IntegerField(min_value=1, max_value=MAX_REPORTS, required=False)
     enriched = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Keys of rare findings."
@@ -148,6 +151,8 @@ def list_label_checks(call: Call) -> Any:
 )
 def draw_label_check(call: Call) -> LabelCheck:
     """Its job draws the reports. People read them in the browser, or answers are uploaded."""
+    if "cohort" in call.body:
+        call.body["cohort"] = find_cohort(call.dataset, call.body["cohort"])
     return start_check(LabelCheck(dataset=call.dataset, **call.body), call.user)
 
 

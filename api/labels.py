@@ -4,8 +4,11 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
+from accounts.access import enter
 from api.jobs import JobSerializer
-from api.operations import Call, operations_under, route
+from api.operations import Call, Id, operations_under, route
+from curation.cohorts.exports import cohort_download
+from curation.cohorts.permissions import EXPORT_COHORTS
 from curation.labels import detailed_exports, label_exports, label_sets, naming
 from curation.labels.label_counts import totals_of
 from curation.labels.staleness import why_stale
@@ -87,6 +90,10 @@ class CurrentMarkSerializer(serializers.Serializer):
     is_marked_current = serializers.BooleanField(default=True)
 
 
+class CohortQuery(serializers.Serializer):
+    cohort = Id(required=False, help_text="Only this cohort's exams. It is frozen by that.")
+
+
 @operation("list_label_sets", SEE_LABELS, returns=LabelSetSerializer, paged=True)
 def list_label_sets(call: Call) -> Any:
     return call.dataset.label_sets.all()
@@ -138,26 +145,38 @@ def delete_label_set(call: Call, label_set_id: int) -> None:
     label_sets.delete_unused(_label_set(call, label_set_id), call.user)
 
 
-@operation("export_labels", EXPORT_LABELS, returns="text/csv")
+@operation("export_labels", EXPORT_LABELS, query=CohortQuery, returns="text/csv")
 def export_labels(call: Call, label_set_id: int) -> HttpResponseBase:
+    if "cohort" in call.query:
+        return _of_cohort(call, label_set_id, "labels.csv")
     return label_exports.labels_download(_label_set(call, label_set_id), call.user)
 
 
-@operation("export_attributes", EXPORT_LABELS, returns="text/csv")
+@operation("export_attributes", EXPORT_LABELS, query=CohortQuery, returns="text/csv")
 def export_attributes(call: Call, label_set_id: int) -> HttpResponseBase:
     """Side, size and change, with a row for each positive label."""
+    if "cohort" in call.query:
+        return _of_cohort(call, label_set_id, "attributes.csv")
     return detailed_exports.attributes_download(_label_set(call, label_set_id), call.user)
 
 
-@operation("export_chexpert", EXPORT_LABELS, returns="text/csv")
+@operation("export_chexpert", EXPORT_LABELS, query=CohortQuery, returns="text/csv")
 def export_chexpert(call: Call, label_set_id: int) -> HttpResponseBase:
     """CheXpert's 14 columns: 1 is present, -1 uncertain, 0 absent, and empty not mentioned."""
+    if "cohort" in call.query:
+        return _of_cohort(call, label_set_id, "chexpert.csv")
     return detailed_exports.chexpert_download(_label_set(call, label_set_id), call.user)
 
 
 @operation("export_datasheet", EXPORT_LABELS, returns="text/markdown")
 def export_datasheet(call: Call, label_set_id: int) -> HttpResponseBase:
     return label_exports.datasheet_download(_label_set(call, label_set_id), call.user)
+
+
+def _of_cohort(call: Call, label_set_id: int, table: str) -> HttpResponseBase:
+    enter(call.user, call.dataset.slug, EXPORT_COHORTS)
+    cohort = get_object_or_404(call.dataset.cohorts, pk=call.query["cohort"])
+    return cohort_download(cohort, call.user, table, _label_set(call, label_set_id))
 
 
 def _label_set(call: Call, label_set_id: int) -> LabelSet:

@@ -10,6 +10,7 @@ from corpus.links import Links, load_links
 from corpus.models import Report
 from curation.checks.models import LabelCheck, SampledReport
 from curation.checks.sampling import Mask, draw_strata
+from curation.cohorts.members import exam_ids, freeze
 from curation.ontology.findings import Ontology
 from curation.suggestions.suggesting import read_what_is_stale
 from curation.tagging.verdict_arrays import verdict_arrays
@@ -34,11 +35,21 @@ def start_check(check: LabelCheck, by: User | None) -> LabelCheck:
     if check.size + check.per_finding * len(check.enriched) > MAX_REPORTS:
         raise Refusal(f"A label check has at most {MAX_REPORTS:,} reports.")
     if same := named_check(check):
-        design = ("size", "enriched", "per_finding", "readers", "created_by_id", "closed_at")
+        design = (
+            "cohort_id",
+            "size",
+            "enriched",
+            "per_finding",
+            "readers",
+            "created_by_id",
+            "closed_at",
+        )
         check.created_by = by
         if all(getattr(same, name) == getattr(check, name) for name in design):
             return same
         raise Refusal(f"There is a label check named {check.name} already.")
+    if check.cohort:
+        freeze(check.cohort, by)
     check.created_by = by
     check.job = send(create_job(DRAW_SAMPLE, dataset, by))
     check.save()
@@ -60,9 +71,14 @@ def draw_sample(claim: Claim) -> Publish:
     links = load_links(claim.dataset)
     if not links.report_ids.any():
         raise Refusal("This dataset has no reports to check labels on. Import some first.")
+    eligible = links.report_ids > 0
+    if check.cohort:
+        eligible &= np.isin(links.exam_ids, exam_ids(check.cohort))
+        if not eligible.any():
+            raise Refusal(f"No exam of the cohort {check.cohort} has a report. Choose another.")
     random = np.random.default_rng(check.seed)
     suggested = _exams_suggesting(claim, links, check.enriched)
-    strata = draw_strata(links.report_ids > 0, suggested, check.size, check.per_finding, random)
+    strata = draw_strata(eligible, suggested, check.size, check.per_finding, random)
     positions = iter(random.permutation(sum(len(each.drawn) for each in strata)).tolist())
 
     def publish() -> JobResult:

@@ -5,6 +5,7 @@ from django import forms
 from accounts.models import Dataset
 from curation.checks.drawing import MAX_REPORTS
 from curation.checks.models import LabelCheck, new_seed
+from curation.cohorts.fields import CohortField
 from curation.ontology.findings import Ontology
 
 TABLE_HELP = (
@@ -22,6 +23,7 @@ def next_name(dataset: Dataset) -> str:
 
 
 class DrawForm(forms.ModelForm):
+    cohort = CohortField(label="Draw from")
     size = forms.IntegerField(
         min_value=1,
         max_value=MAX_REPORTS,
@@ -45,15 +47,19 @@ class DrawForm(forms.ModelForm):
 
     class Meta:
         model = LabelCheck
-        fields = ("name", "size", "readers", "enriched", "per_finding", "seed")
+        fields = ("name", "cohort", "size", "readers", "enriched", "per_finding", "seed")
         labels = {"readers": "Each report is read by"}
 
-    def __init__(self, dataset: Dataset, data: Any, like: LabelCheck | None = None) -> None:
-        initial: dict[str, Any] = {}
+    def __init__(
+        self, dataset: Dataset, data: Any, like: LabelCheck | None = None, cohort_id: int = 0
+    ) -> None:
+        initial: dict[str, Any] = {"cohort": cohort_id}
         if like and like.was_drawn:
             initial = forms.model_to_dict(like, self.Meta.fields)
         initial.update(name=next_name(dataset), seed=None)
         super().__init__(data, instance=LabelCheck(dataset=dataset), initial=initial)
+        cohort_field: Any = self.fields["cohort"]
+        cohort_field.offer(dataset)
         live = sorted(Ontology(dataset).live, key=lambda finding: finding.name)
         field: Any = self.fields["enriched"]
         field.choices = [(finding.key, finding.name) for finding in live]

@@ -13,6 +13,7 @@ from corpus.models import Report
 from curation.checks.estimates import Accuracy, Numbers, Outcomes, accuracy_of
 from curation.checks.models import LabelCheck, Stratum
 from curation.checks.references import ReadReport, read_reports
+from curation.cohorts.members import exam_ids
 from curation.labels.label_files import LabelFiles
 from curation.language.decisions import PRESENT
 from curation.models import LabelSet
@@ -116,6 +117,7 @@ class Comparison:
 
     def __init__(self, check: LabelCheck, label_set: LabelSet) -> None:
         self._files = files = LabelFiles.load(label_set.folder)
+        self._cohort = check.cohort
         self._keys = [finding["key"] for finding in label_set.findings]
         read = read_reports(check)
         comparable = read if label_set.is_ready else _of_the_same_text(read, files)
@@ -141,7 +143,10 @@ class Comparison:
         if len(strata) == 1:
             return None
         positives = {each.pk: self._positives_in(each) for each in strata if each.finding}
-        elsewhere = self._positives(slice(None)).sum(axis=0) - sum(positives.values())
+        rows: NDArray[np.int64] | slice = slice(None)
+        if self._cohort:
+            rows, _ = places_in(self._files.exam_ids, exam_ids(self._cohort))
+        elsewhere = self._positives(rows).sum(axis=0) - sum(positives.values())
         return heaviest_positives(self.reference.weight_in, positives, elsewhere)
 
     def _positives_in(self, stratum: Stratum) -> NDArray[np.int64]:

@@ -4,6 +4,7 @@ from django.db import models
 
 from accounts.models import Dataset, User
 from corpus.models import Report
+from curation.cohorts.models import Cohort
 from curation.models import LabelSet
 from jobs.models import Job
 
@@ -23,6 +24,7 @@ class LabelCheck(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="label_checks")
     name = models.CharField(max_length=120)
+    cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, related_name="label_checks")
     size = models.PositiveIntegerField(default=200)
     enriched = models.JSONField(default=list)  # keys of findings
     per_finding = models.PositiveIntegerField(default=20)

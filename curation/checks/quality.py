@@ -6,6 +6,7 @@ from common.markdown import plain, table
 from curation.checks.estimates import Accuracy, Estimate
 from curation.checks.measuring import Measurement, measure
 from curation.checks.models import LabelCheck
+from curation.cohorts.models import Cohort
 from curation.models import LabelSet
 
 UNMEASURED = "These labels have not been measured against a label check."
@@ -43,6 +44,11 @@ class Quality:
                 "The reports came from a table and not from a random draw, "
                 "so the figures hold for those reports only."
             )
+        if self.check.cohort:
+            caveats.append(
+                f"The reports were drawn from the cohort {self.check.cohort}, "
+                "so the figures need not hold for other exams."
+            )
         return caveats
 
 
@@ -50,12 +56,20 @@ def quality_by(check: LabelCheck, label_set: LabelSet) -> Quality:
     return Quality(check, measure(check, label_set), check.is_independent_of(label_set))
 
 
-def quality_of(label_set: LabelSet) -> Quality | None:
-    """By the newest closed check, preferring one that is independent, then one that was drawn."""
+def quality_of(label_set: LabelSet, cohort: Cohort | None = None) -> Quality | None:
+    """By the newest closed check, preferring one that is independent, then one that was drawn,
+    then one from the `cohort`, then one from the whole dataset.
+    """
     closed = label_set.dataset.label_checks.exclude(closed_at=None)
     best = max(
         closed,
-        key=lambda check: (check.is_independent_of(label_set), check.was_drawn, check.pk),
+        key=lambda check: (
+            check.is_independent_of(label_set),
+            check.was_drawn,
+            check.cohort_id == (cohort and cohort.pk),
+            check.cohort_id is None,
+            check.pk,
+        ),
         default=None,
     )
     return quality_by(best, label_set) if best else None
@@ -72,7 +86,8 @@ def quality_in_markdown(label_set: LabelSet) -> str:
         f"The label check is “{plain(quality.check)}”. Brackets hold 95% intervals. The label set "
         f"leaves out {measurement.excluded:,} of the reports, whose findings count as missed."
     )
-    return "\n\n".join([" ".join([quality.summary, *quality.caveats]), method, table(HEADER, rows)])
+    caveats = map(plain, quality.caveats) if quality.check.cohort else quality.caveats
+    return "\n\n".join([" ".join([quality.summary, *caveats]), method, table(HEADER, rows)])
 
 
 def _row(name: str, accuracy: Accuracy) -> list[object]:

@@ -38,7 +38,8 @@ def check_list(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     is_upload = "upload" in request.POST
     like = dataset.label_checks.filter(pk=id_in(request.GET, "like")).first()
-    draw_form = DrawForm(dataset, request.POST if request.POST and not is_upload else None, like)
+    drawn = request.POST if request.POST and not is_upload else None
+    draw_form = DrawForm(dataset, drawn, like, id_in(request.GET, "cohort"))
     table_form = TableCheckForm(auto_id="table-%s")
     if is_upload:
         table_form = TableCheckForm(request.POST, request.FILES, auto_id="table-%s")
@@ -50,7 +51,7 @@ def check_list(request: DatasetRequest) -> HttpResponse:
             upload = check_from_table(dataset, request.user, **table_form.cleaned_data)
             return _after_upload(request, upload)
     context = {
-        "checks": dataset.label_checks.select_related("job"),
+        "checks": dataset.label_checks.select_related("job", "cohort"),
         "draw_form": draw_form,
         "table_form": table_form,
     }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from accounts.models import Dataset
 from common.bulk import Among
+from corpus.attribute_text import number_in
 from corpus.attributes import UNKNOWN, attribute_values, spoken
 from corpus.exam_facts import NO_AGE, PROJECTIONS, SEXES, ExamFacts, in_batches, views_of
 from corpus.links import SPLITS, places_in
@@ -119,16 +120,8 @@ def _of_attribute(dataset: Dataset, criterion: AttributeCriterion) -> Condition:
     parts = [_joined(criterion.one_of, "or"), numbers]
     if none_of:
         parts.append(f"not {_joined(criterion.none_of, 'or')}")
-    said = ", and ".join(part for part in parts if part) or "known"
+    said = ", and ".join(part for part in parts if part)
     return Condition(f"{spoken(criterion.name)} is {said}", ask)
-
-
-def number_in(value: str) -> float:
-    """NaN, which is in no range, for a value that is no number."""
-    try:
-        return float(value.replace(",", "."))
-    except ValueError:
-        return math.nan
 
 
 def _frontal(exams: ExamFacts, wanted: str) -> Answers:

@@ -2,10 +2,19 @@
 
 import datetime
 import secrets
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
+from common.refusal import Refusal
 from corpus.formats.cells import OLDEST_AGE
 
 MAX_SEED = 2**31 - 1
@@ -35,6 +44,17 @@ class AttributeCriterion(BaseModel):
     none_of: Texts = []
     at_least: float | None = None
     at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if self.one_of and self.none_of:
+            raise ValueError(f"For {self.name}, list the values to keep or those to leave out.")
+        least, most = self.at_least, self.at_most
+        if not (self.one_of or self.none_of) and least is None and most is None:
+            raise ValueError(f"For {self.name}, give some values or a range.")
+        if least is not None and most is not None and least > most:
+            raise ValueError(f"The range of {self.name} ends below its start. Swap its ends.")
+        return self
 
 
 class Criteria(BaseModel):
@@ -93,4 +113,21 @@ class Criteria(BaseModel):
         for phrase in (*self.any_words, *self.all_words, *self.no_words):
             if not any(map(str.isalnum, phrase)):
                 raise ValueError(f"{phrase!r} has no letter or digit to look for.")
+            if "," in phrase:
+                raise ValueError(f"{phrase!r} has a comma. Give its parts as phrases of their own.")
         return self
+
+
+def checked_criteria(given: Mapping[str, Any]) -> Criteria:
+    try:
+        return Criteria.model_validate(given)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        if error["type"] == "value_error":
+            raise Refusal(str(error["ctx"]["error"])) from None
+        place = " ".join(str(part) for part in error["loc"] if isinstance(part, str))
+        raise Refusal(f"{place.replace('_', ' ').capitalize()}: {error['msg']}.") from None
+
+
+def phrases_in(typed: str) -> list[str]:
+    return [" ".join(part.split()) for part in typed.split(",") if part.strip()]

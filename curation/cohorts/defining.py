@@ -14,6 +14,7 @@ from common.stale_forms import require_unchanged, version_of
 from corpus.attributes import attribute_names
 from corpus.formats.tables import squash
 from corpus.inventory import inventory_of
+from corpus.links import SPLITS
 from curation.cohorts.criteria import Criteria, new_seed
 from curation.cohorts.id_lists import IdList
 from curation.cohorts.members import lock
@@ -35,6 +36,10 @@ class Definition:
     notes: str = ""
     label_set: LabelSet | None = None  # the current one, if the criteria need one
     listed: IdList | Cohort | None = None  # a cohort stands for its own list
+
+
+def definition_of(cohort: Cohort) -> Definition:
+    return Definition(cohort.name, cohort.criteria, cohort.notes, cohort.label_set, cohort)
 
 
 def version_of_cohort(cohort: Cohort) -> str:
@@ -138,6 +143,9 @@ def _apply(cohort: Cohort, definition: Definition, seed: int | None) -> str:
     criteria = definition.criteria.model_copy(deep=True)
     cohort.label_set = _label_set_for(cohort.dataset, criteria, definition.label_set)
     _spell_attributes(cohort, criteria)
+    # In one order, so that the same criteria are known for the same.
+    criteria.sexes = sorted(set(criteria.sexes))
+    criteria.splits = sorted(set(criteria.splits), key=SPLITS.index)
     if not criteria.uses_chance:
         criteria.seed = None
     elif criteria.seed is None:
@@ -191,6 +199,11 @@ def _spell_attributes(cohort: Cohort, criteria: Criteria) -> None:
             has = f"It has: {', '.join(names)}." if names else "Import a table with such a column."
             raise Refusal(f"No exam of this dataset has the attribute {criterion.name!r}. {has}")
         criterion.name = spellings[squash(criterion.name)]
+        criterion.one_of.sort()
+        criterion.none_of.sort()
+    criteria.attributes.sort(key=lambda criterion: criterion.name)
+    if len({each.name for each in criteria.attributes}) < len(criteria.attributes):
+        raise Refusal("An attribute is named twice. Give all that you ask of it at once.")
 
 
 def _listed_in(cohort: Cohort) -> str:

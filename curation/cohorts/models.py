@@ -51,6 +51,10 @@ class Cohort(models.Model):
         return Makeup.model_validate(self.stored_makeup)
 
     @property
+    def description(self) -> str:
+        return "; ".join(step.text for step in self.flow[1:]) or "Every exam" * self.is_selected
+
+    @property
     def is_selected(self) -> bool:
         return self.selected_at is not None
 

@@ -43,15 +43,19 @@ def chexpert_download(label_set: LabelSet, by: User) -> StreamingHttpResponse:
     return download(f"label-set-{label_set.pk}-chexpert.csv", chunks, "text/csv")
 
 
-def attributes_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[str]:
+def attributes_csv(
+    label_set: LabelSet, withheld: Collection[str] = (), only: Ids | None = None
+) -> Iterator[str]:
     """A row for each positive label."""
     files = LabelFiles.load(label_set.folder)
     names = [finding["name"] for finding in label_set.findings]
     yield from csv_chunks([["exam_id", "finding", *BITS]])
-    chosen = np.flatnonzero((files.labels == 1).any(axis=1) & files.outside(withheld))
+    chosen = np.flatnonzero(
+        (files.labels == 1).any(axis=1) & files.outside(withheld) & files.among(only)
+    )
     for details in details_of(label_set, files, chosen):
         ids = files.exam_ids[details.rows].tolist()
-        named = exam_names(label_set, ids)
+        named = exam_names(ids)
         values = {code: decode(code).values() for code in np.unique(details.codes).tolist()}
         yield from csv_chunks(
             [named[ids[row]].exam, names[column], *values[int(details.codes[row, column])]]
@@ -60,14 +64,16 @@ def attributes_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Itera
         )
 
 
-def chexpert_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[str]:
+def chexpert_csv(
+    label_set: LabelSet, withheld: Collection[str] = (), only: Ids | None = None
+) -> Iterator[str]:
     """1 is present, -1 uncertain, 0 mentioned as absent, and empty not mentioned."""
     files = LabelFiles.load(label_set.folder)
     yield from csv_chunks([["exam_id", "patient_id", "split", *COLUMNS]])
-    chosen = np.flatnonzero(files.included & files.outside(withheld))
+    chosen = np.flatnonzero(files.included & files.outside(withheld) & files.among(only))
     for rows, mentions in _mentions(label_set, files, chosen):
         ids = files.exam_ids[rows].tolist()
-        named = exam_names(label_set, ids)
+        named = exam_names(ids)
         is_covered = files.outcomes[rows] != Outcome.ABNORMAL_IN_PART
         cells = CELLS[_in_chexpert_columns(label_set, mentions, is_covered)].tolist()
         yield from csv_chunks(

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from django.http import StreamingHttpResponse
+from numpy.typing import NDArray
 
 from accounts.audit import audit
 from accounts.models import User
+from common.bulk import Among
 from common.downloads import download
 from common.spreadsheets import csv_cell, csv_chunks
 from corpus.embargoes import withheld_splits
-from corpus.links import SPLITS
+from corpus.links import SPLITS, Ids
 from corpus.models import Exam
 from curation.labels.datasheets import datasheet
 from curation.labels.label_files import LabelFiles
@@ -27,10 +29,8 @@ class ExamNames(NamedTuple):
     patient: str
 
 
-def exam_names(label_set: LabelSet, ascending_ids: list[int]) -> dict[int, ExamNames]:
-    exams = Exam.objects.filter(
-        dataset=label_set.dataset_id, pk__range=(ascending_ids[0], ascending_ids[-1])
-    )
+def exam_names(ids: list[int]) -> dict[int, ExamNames]:
+    exams = Exam.objects.filter(Among("pk", ids))
     listed = exams.values_list("pk", "source_id", "patient__pseudonym")
     return {pk: ExamNames(exam, patient) for pk, exam, patient in listed}
 
@@ -46,22 +46,29 @@ def datasheet_download(label_set: LabelSet, by: User) -> StreamingHttpResponse:
     return download(f"label-set-{label_set.pk}.md", [text], "text/markdown")
 
 
-def labels_csv(label_set: LabelSet, withheld: Collection[str] = ()) -> Iterator[str]:
-    """A header, then each included exam. NumPy writes the labels, which are tens of millions."""
+def labels_csv(
+    label_set: LabelSet, withheld: Collection[str] = (), only: Ids | None = None
+) -> Iterator[str]:
+    """A header, then each included exam, or those of them that are in `only`."""
     files = LabelFiles.load(label_set.folder)
     names = [each["name"] for each in label_set.findings]
     yield from csv_chunks([["exam_id", "patient_id", "split", *names]])
-    chosen = np.flatnonzero(files.included & files.outside(withheld))
+    chosen = np.flatnonzero(files.included & files.outside(withheld) & files.among(only))
     for start in range(0, len(chosen), ROWS_AT_ONCE):
         rows = chosen[start : start + ROWS_AT_ONCE]
         ids = files.exam_ids[rows].tolist()
         named = {
-            pk: f"{csv_cell(exam)},{patient}"
-            for pk, (exam, patient) in exam_names(label_set, ids).items()
+            pk: f"{csv_cell(exam)},{patient}" for pk, (exam, patient) in exam_names(ids).items()
         }
-        labels = CELLS[files.labels[rows]].view(f"S{2 * len(names)}")[:, 0].tolist()
+        labels = label_cells(files.labels[rows])
         yield "".join(
-            f"{named[pk]},{SPLITS[split]}{cells.replace(b'_', b'').decode()}\r\n"
+            f"{named[pk]},{SPLITS[split]}{cells}\r\n"
             for pk, split, cells in zip(ids, files.splits[rows].tolist(), labels, strict=True)
             if pk in named
         )
+
+
+def label_cells(labels: NDArray[np.int8]) -> list[str]:
+    """Each row's cells, with a comma before each. NumPy writes them: they are tens of millions."""
+    rows = CELLS[labels].view(f"S{2 * labels.shape[1]}")[:, 0].tolist()
+    return [row.replace(b"_", b"").decode() for row in rows]

@@ -53,6 +53,9 @@ class LabelFiles:
     def included(self) -> NDArray[np.bool_]:
         return self.outcomes <= max(INCLUDED)
 
+    def among(self, exam_ids: Ids | None) -> NDArray[np.bool_] | bool:
+        return exam_ids is None or np.isin(self.exam_ids, exam_ids)
+
     def row_of(self, exam_id: int) -> int | None:
         return _place(self.exam_ids, exam_id)
 

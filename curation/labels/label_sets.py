@@ -178,6 +178,8 @@ def erase_from_label_set(label_set: LabelSet, exam_ids: Collection[int]) -> None
 def why_not_deleted(label_set: LabelSet, by: User) -> str:
     if run := label_set.runs.first():
         return f"{run} was trained on this label set. Delete that run first."
+    if cohort := label_set.cohorts.first():
+        return f"The cohort {cohort} selects by this label set. Delete that cohort first."
     if label_set.is_marked_current:
         return (
             "This label set is marked as current. To delete it, an admin first takes the mark away."

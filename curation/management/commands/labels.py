@@ -6,6 +6,8 @@ from django.core.management import CommandParser
 from accounts.datasets import dataset_named
 from common.commands import ResultCommand
 from common.refusal import Refusal
+from curation.cohorts.exports import begin_export
+from curation.cohorts.members import find_cohort
 from curation.labels.datasheets import datasheet
 from curation.labels.detailed_exports import attributes_csv, chexpert_csv
 from curation.labels.forms import DescriptionForm
@@ -14,6 +16,8 @@ from curation.labels.label_sets import OPTIONS, label_job
 from curation.labels.naming import mark_current
 from curation.models import LabelSet
 from jobs.terminal import run_here
+
+TABLES = {"csv": labels_csv, "attributes": attributes_csv, "chexpert": chexpert_csv}
 
 
 class Command(ResultCommand):
@@ -25,9 +29,13 @@ class Command(ResultCommand):
             ("policy", LabelSet.Policy),
             ("trust", LabelSet.Trust),
             ("uncertain", LabelSet.Uncertain),
-            ("cohort", LabelSet.Cohort),
         ):
             parser.add_argument(f"--{name}", choices=choices.values, default=choices.values[0])
+        parser.add_argument(
+            "--cohort",
+            default=LabelSet.Cohort.ALL.value,
+            help="adult-pa narrows the set as in TextRay; a cohort's name narrows the tables",
+        )
         parser.add_argument(
             "--mask-unknowns",
             action="store_true",
@@ -52,17 +60,22 @@ class Command(ResultCommand):
         if not DescriptionForm(options).is_valid():
             raise Refusal("A name has at most 80 characters, and a note 5,000.")
         chosen = {name: options[name] for name in (*OPTIONS, "name", "notes")}
+        only = None
+        if options["cohort"] not in LabelSet.Cohort.values:
+            cohort = find_cohort(dataset, options["cohort"])
+            if not any(options[option] for option in TABLES):
+                raise Refusal("A cohort narrows the tables that are written. Add --csv FILE.")
+            only, chosen["cohort"] = begin_export(cohort, None, "labels"), LabelSet.Cohort.ALL
         result = run_here(label_job(dataset, None, **chosen))
         label_set = LabelSet.objects.get(pk=result["label_set"])
         if options["current"]:
             mark_current(label_set, None)
         if options["datasheet"]:
             options["datasheet"].write_text(datasheet(label_set), encoding="utf-8")
-        tables = {"csv": labels_csv, "attributes": attributes_csv, "chexpert": chexpert_csv}
-        for option, write in tables.items():
+        for option, write in TABLES.items():
             if options[option]:
                 with options[option].open("w", encoding="utf-8", newline="") as file:
-                    file.writelines(write(label_set))
+                    file.writelines(write(label_set, only=only))
         return result
 
     def describe(self, result: dict[str, Any]) -> str:

@@ -1,26 +1,9 @@
-"""Expected exams are worked out by hand from the table below."""
-
-import pytest
+"""Expected exams are worked out by hand from the table in conftest.py."""
 
 from curation.cohorts.members import splits_of
 from tests.database.building import build_labels, tag
-from tests.database.curation.cohorts.making import ingest_rows, make_cohort, names_in
-
-COLUMNS = ("exam_id", "patient_id", "split", "age", "sex", "date", "report")
-EXAMS = [
-    ("a", "p1", "train", 17, "F", "2020-01-31", "Chest tube in place. Effusion."),
-    ("b", "p1", "train", 18, "F", "2020-02-01", "Effusion. Big heart."),
-    ("c", "p1", "train", "", "F", "", "Old tuberculosis."),
-    ("d", "p2", "test", 65, "M", "2020-02-29", "Big heart."),
-    ("e", "p2", "test", 64, "M", "1969-12-31", "Clear."),
-    ("f", "p3", "validation", 0, "", "2020-03-01", "Possible effusion. CHEST   TUBES."),
-]
-
-
-@pytest.fixture
-def ward(dataset):
-    ingest_rows(dataset, [dict(zip(COLUMNS, exam, strict=True)) for exam in EXAMS])
-    return dataset
+from tests.database.curation.cohorts.conftest import EXAMS
+from tests.database.curation.cohorts.making import make_cohort, names_in
 
 
 def check(dataset, cases, **shared):
@@ -39,6 +22,9 @@ def test_each_criterion_keeps_the_exams_that_are_known_to_meet_it(ward):
         ({"date_to": "2020-01-31"}, "ae", 1),
         ({"sexes": ["M"]}, "de", 1),
         ({"splits": ["test", "validation"]}, "def", 0),
+        ({"attributes": [{"name": "Site", "one_of": ["NORTH"]}]}, "ab", 1),
+        ({"attributes": [{"name": "site", "none_of": ["north"]}]}, "def", 1),
+        ({"attributes": [{"name": "bmi", "at_least": 30, "at_most": 40}]}, "bd", 2),
         ({"any_words": ["tube"]}, "a", 0),
         ({"any_words": ["chest tube*", "clear"]}, "aef", 0),
         ({"all_words": ["effusion", "heart"]}, "b", 0),
