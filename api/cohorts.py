@@ -7,6 +7,7 @@ from rest_framework import serializers
 from api.exams import ExamSerializer
 from api.jobs import JobSerializer
 from api.operations import Call, Id, operations_under, route
+from catalog.cohort_overlap import overlaps_of
 from corpus.attributes import attribute_summaries
 from corpus.models import Exam, Split
 from curation.cohorts import defining
@@ -15,7 +16,12 @@ from curation.cohorts.exports import CSV, PARQUET, PARQUET_TYPE, cohort_download
 from curation.cohorts.id_lists import EXAMS, MAX_IDS, PATIENTS, IdList, match_ids
 from curation.cohorts.members import exam_ids
 from curation.cohorts.models import Cohort
-from curation.cohorts.permissions import DEFINE_COHORTS, EXPORT_COHORTS, SEE_COHORTS
+from curation.cohorts.permissions import (
+    DEFINE_COHORTS,
+    EXPORT_COHORTS,
+    SEE_COHORTS,
+    SEE_OVERLAP_WITH_RUNS,
+)
 from curation.models import LabelSet
 
 operation = operations_under("cohorts")
@@ -167,6 +173,16 @@ class ExamAttributesSerializer(serializers.Serializer):
     results = ExamAttributeSerializer(many=True)
 
 
+class RunOverlapSerializer(serializers.Serializer):
+    run = serializers.IntegerField(source="run.pk")
+    trained_on = serializers.IntegerField(help_text="How many of the cohort's patients.")
+    tuned_on = serializers.IntegerField(help_text="Those in the run's validation split.")
+
+
+class RunOverlapsSerializer(serializers.Serializer):
+    results = RunOverlapSerializer(many=True)
+
+
 @operation("list_exam_attributes", SEE_COHORTS, returns=ExamAttributesSerializer)
 def list_exam_attributes(call: Call) -> Any:
     """Those that imports brought, such as site, scanner or ward."""
@@ -228,6 +244,12 @@ def list_cohort_exams(call: Call, cohort_id: int) -> Any:
     return Exam.objects.filter(pk__in=wanted).select_related("patient").prefetch_related("images")
 
 
+@operation("list_cohort_overlaps", SEE_OVERLAP_WITH_RUNS, returns=RunOverlapsSerializer)
+def list_cohort_overlaps(call: Call, cohort_id: int) -> Any:
+    """Those of the ten newest finished runs that have seen any of its patients."""
+    return {"results": overlaps_of(_cohort(call, cohort_id))}
+
+
 @operation("export_manifest_csv", EXPORT_COHORTS, query=ManifestQuery, returns="text/csv")
 def export_manifest_csv(call: Call, cohort_id: int) -> HttpResponseBase:
     """A row for each exam, with images, attributes, labels and split. It freezes the cohort."""
@@ -275,6 +297,7 @@ routes = [
     route(COHORT, "cohort", get=get_cohort, patch=change_cohort, delete=delete_cohort),
     route(f"{COHORT}select/", "select-cohort", post=select_cohort_again),
     route(f"{COHORT}exams/", "cohort-exams", get=list_cohort_exams),
+    route(f"{COHORT}overlap/", "cohort-overlap", get=list_cohort_overlaps),
     route(f"{COHORT}manifest.csv", "manifest-csv", get=export_manifest_csv),
     route(f"{COHORT}manifest.parquet", "manifest-parquet", get=export_manifest_parquet),
 ]

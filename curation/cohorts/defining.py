@@ -13,11 +13,10 @@ from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 from corpus.attributes import attribute_names
 from corpus.formats.tables import squash
-from corpus.inventory import inventory_of
 from corpus.links import SPLITS
 from curation.cohorts.criteria import Criteria, new_seed
 from curation.cohorts.id_lists import IdList
-from curation.cohorts.members import lock
+from curation.cohorts.members import is_outdated, lock
 from curation.cohorts.models import Cohort, Members
 from curation.cohorts.packing import pack_ids
 from curation.cohorts.selecting import SELECT
@@ -82,11 +81,6 @@ def change_cohort(cohort: Cohort, by: User | None, definition: Definition, seen:
         changed.save(update_fields=["name", "notes"])
     audit(by, cohort.dataset, "cohort changed", cohort=cohort.pk)
     cohort.refresh_from_db()
-
-
-def is_outdated(cohort: Cohort) -> bool:
-    """Whether the dataset's exams have changed since it was selected."""
-    return cohort.is_selected and cohort.revision != inventory_of(cohort.dataset).revision
 
 
 @transaction.atomic

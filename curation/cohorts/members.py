@@ -10,6 +10,7 @@ from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus.exam_facts import ExamFacts, facts_of
+from corpus.inventory import inventory_of
 from corpus.links import Ids
 from curation.cohorts.models import Cohort, Members
 from curation.cohorts.packing import pack_ids, unpack_ids
@@ -42,6 +43,11 @@ def splits_of(cohort: Cohort) -> set[str]:
     return set(cohort.makeup.splits)
 
 
+def is_outdated(cohort: Cohort) -> bool:
+    """Whether the dataset's exams have changed since it was selected."""
+    return cohort.is_selected and cohort.revision != inventory_of(cohort.dataset).revision
+
+
 def require_selected(cohort: Cohort) -> None:
     if not cohort.is_selected:
         advice = "Wait for that." if cohort.job.is_active else "Its page says why."
@@ -61,6 +67,9 @@ def freeze(cohort: Cohort, by: User | None) -> None:
     """Call it in the transaction that uses the cohort, before reading its exams or splits."""
     lock(cohort)
     require_selected(cohort)
+    if not cohort.is_frozen and is_outdated(cohort):
+        # An undo may have taken exams, or an import moved one to another split.
+        store_members(cohort, facts_of(_stored_ids(cohort)), cohort.flow)
     if not cohort.makeup.exams:
         raise Refusal(f"The cohort {cohort} has no exams. Its page shows what left them out.")
     if not cohort.is_frozen:

@@ -6,3 +6,4 @@ from accounts.models import Role
 SEE_COHORTS = Permission([Role.CURATOR])
 DEFINE_COHORTS = Permission([Role.CURATOR])
 EXPORT_COHORTS = Permission([Role.ADMIN])
+SEE_OVERLAP_WITH_RUNS = Permission([Role.ADMIN])

@@ -17,7 +17,7 @@ from curation.cohorts.conditions import SEX_NAMES
 from curation.cohorts.exports import PARQUET, cohort_download
 from curation.cohorts.forms import CohortForm, ExportForm, NamingForm
 from curation.cohorts.id_lists import IdList
-from curation.cohorts.members import exam_ids
+from curation.cohorts.members import exam_ids, is_outdated
 from curation.cohorts.models import Cohort
 from curation.cohorts.permissions import DEFINE_COHORTS, EXPORT_COHORTS, SEE_COHORTS
 
@@ -95,7 +95,7 @@ def cohort_page(request: DatasetRequest, cohort_id: int) -> HttpResponse:
             "makeup": makeup,
             "splits": [(s, makeup.splits[s]) for s in Split.values if s in makeup.splits],
             "sexes": [(SEX_NAMES[s], makeup.sexes[s]) for s in SEX_NAMES if s in makeup.sexes],
-            "is_outdated": defining.is_outdated(cohort),
+            "is_outdated": is_outdated(cohort),
             "uses": [_use(request, thing) for thing in defining.users_of(cohort)],
             "page": page,
             "exams": exams.order_by("pk"),
