@@ -180,6 +180,8 @@ def why_not_deleted(label_set: LabelSet, by: User) -> str:
         return f"{run} was trained on this label set. Delete that run first."
     if cohort := label_set.cohorts.first():
         return f"The cohort {cohort} selects by this label set. Delete that cohort first."
+    if validation := label_set.validations.first():
+        return f"{validation} has this label set as its reference. Delete that validation first."
     if label_set.is_marked_current:
         return (
             "This label set is marked as current. To delete it, an admin first takes the mark away."
