@@ -11,9 +11,11 @@ export class Lightbox {
   #position = -1;
   #images = [SQUARE, SQUARE];
 
-  constructor(root, count) {
+  /** `folderOf` gives the address under which a position's images are. */
+  constructor(root, count, folderOf = String) {
     this.root = root;
     this.count = count;
+    this.folderOf = folderOf;
     this.panes = [...root.children].map((child) => new Pane(child));
     this.#activate(this.panes[0]);
     for (const pane of this.panes) {
@@ -97,9 +99,13 @@ export class Lightbox {
     }
   }
 
+  #address(position, pane, form) {
+    return `${this.folderOf(position)}/${pane.root.dataset.name}/${form}`;
+  }
+
   #load(position) {
     if (!this.#cases.has(position)) {
-      const urls = this.panes.map((pane) => `${position}/${pane.root.dataset.name}/pixels`);
+      const urls = this.panes.map((pane) => this.#address(position, pane, "pixels"));
       const entry = { loading: Promise.all(urls.map(loadImage)), images: null };
       entry.loading.then(
         (images) => {
@@ -115,7 +121,7 @@ export class Lightbox {
   #showPreviews(position, wanted) {
     for (const pane of this.panes) {
       pane.show(null, "Loading the full image…");
-      loadPreview(`${position}/${pane.root.dataset.name}/preview`).then((bitmap) => {
+      loadPreview(this.#address(position, pane, "preview")).then((bitmap) => {
         if (this.#position === position && !wanted.images) pane.showPreview(bitmap);
       });
     }
