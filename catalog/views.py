@@ -13,6 +13,7 @@ from curation.ontology.findings import Ontology
 from curation.refresh_requests import refresh_if_outdated
 from curation.visibility import Visible
 from jobs.models import Job
+from review.worklists import readable_now
 
 
 def home(request: SignedInRequest) -> HttpResponse:
@@ -46,9 +47,7 @@ def dataset_home(request: DatasetRequest) -> HttpResponse:
         "next": next((stage for stage in own if not stage.done), None),
         "withheld": visible.withheld,
         "busy": dataset.jobs.filter(state__in=Job.ACTIVE).exists(),
-        "to_read": request.user.assignments.filter(
-            study__dataset=dataset, study__state="open", signed_off_at=None, replaced_at=None
-        ),
+        "to_read": readable_now(request.user, dataset),
     }
     if Role.ADMIN in request.roles and not visible.is_blinded:
         context["to_split_again"] = reports_to_split_again(dataset)

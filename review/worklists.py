@@ -16,7 +16,13 @@ from corpus.models import Report
 from review.grading import needs_rating, newest
 from review.models import Assignment, Case, Grade, Study
 from review.panels import disputes_of
-from review.sittings import answers_twice, current_sitting, is_in_washout, washout_ends_at
+from review.sittings import (
+    answers_twice,
+    current_sitting,
+    is_in_washout,
+    washout_ends_at,
+    why_not_reading,
+)
 
 
 class Wording(TypedDict):
@@ -67,6 +73,10 @@ class Worklist(TypedDict):
 def assignments_of(user: User, dataset: Dataset) -> QuerySet[Assignment]:
     own = user.assignments.filter(study__dataset=dataset).select_related("study")
     return own.exclude(study__state=Study.State.DRAFT)
+
+
+def readable_now(user: User, dataset: Dataset) -> list[Assignment]:
+    return [each for each in assignments_of(user, dataset) if not why_not_reading(each)]
 
 
 def worklist(assignment: Assignment) -> Worklist:

@@ -1,4 +1,5 @@
 import { element } from "../dom.js";
+import { drawMarks, markBetween } from "./marks.js";
 import { heatPicture, sample, shade } from "./render.js";
 
 // The shift of the level towards white, and the width, are shares of the file's own window.
@@ -14,6 +15,10 @@ const PRESETS = [
 export class Pane {
   image = null;
   measuring = false;
+  /** If marks can be made: their `kind`, whether the tool `isArmed`, and what to do `onMark`. */
+  marking = null;
+  #marks = [];
+  #unfinishedMark = null;
   #preview = null;
   #heat = null;
   #prepared = null;
@@ -39,6 +44,8 @@ export class Pane {
     this.image = image;
     this.#preview = null;
     this.#heat = null;
+    this.#marks = [];
+    this.#unfinishedMark = null;
     this.notice.textContent = notice;
     this.notice.hidden = !notice;
     this.reset();
@@ -71,6 +78,11 @@ export class Pane {
   /** `extent` is the central share of the image that the map covers. */
   showHeat(rows, extent) {
     this.#heat = rows ? { picture: heatPicture(rows), extent } : null;
+    this.#redraw();
+  }
+
+  showMarks(marks) {
+    this.#marks = marks;
     this.#redraw();
   }
 
@@ -192,10 +204,15 @@ export class Pane {
     if (!this.image) return;
     const pans = down.button !== 0 || down.shiftKey;
     const start = this.#point(down);
+    const marks = !pans && this.marking && (this.marking.isArmed || down.ctrlKey || down.metaKey);
     let last = start;
+    if (marks) this.#stretchMark(start, start);
     this.root.setPointerCapture(down.pointerId);
     this.root.onlostpointercapture = () => {
       this.root.onpointermove = null;
+      const mark = this.#unfinishedMark;
+      this.#unfinishedMark = null;
+      if (mark) this.marking.onMark({ view: this.root.dataset.name, ...mark });
     };
     this.root.onpointermove = (event) => {
       const now = this.#point(event);
@@ -205,6 +222,8 @@ export class Pane {
       if (!this.image) return;
       if (pans) {
         this.#move(new DOMMatrix().translate(dx, dy));
+      } else if (marks) {
+        this.#stretchMark(start, now);
       } else if (this.measuring) {
         this.ruler = [start, now].map((point) => this.#toScreen.inverse().transformPoint(point));
         this.#redraw();
@@ -219,6 +238,12 @@ export class Pane {
         );
       }
     };
+  }
+
+  #stretchMark(...corners) {
+    const [from, to] = corners.map((point) => this.#toScreen.inverse().transformPoint(point));
+    this.#unfinishedMark = markBetween(from, to, this.marking.kind, this.image);
+    this.#redraw();
   }
 
   #redraw() {
@@ -258,6 +283,7 @@ export class Pane {
       context.drawImage(picture, margin, margin, extent, extent);
       context.resetTransform();
     }
+    drawMarks(context, toScreen, [...this.#marks, this.#unfinishedMark].filter(Boolean));
     const { a, b, c, d } = this.view;
     const notes = [this.root.dataset.name, `${Math.round(this.#scale * 100)}%`];
     notes.push(PRESETS[this.preset]?.name ?? "window changed");

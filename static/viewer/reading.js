@@ -1,34 +1,37 @@
-import { bindKeyButtons, byId, hasModifier, showProblem } from "../dom.js";
+import { bindKeyButtons, byId, counted, hasModifier, showProblem } from "../dom.js";
 import { queueFor } from "../outbox.js";
 import { newKey, post, Refused } from "../requests.js";
 import { Stopwatch } from "../stopwatch.js";
 import { isFragile } from "../storage.js";
 import { showSaving } from "../unsaved.js";
+import { aidInWords } from "./aid.js";
 import { commentFor, dropDraft, keepDraft } from "./comments.js";
+import { clearReport, loadReport, showPanelAnswers } from "./evidence.js";
 import { Lightbox } from "./lightbox.js";
+import { answerFor, ScoreEntry } from "./score.js";
+import { idOf, stepsOf } from "./steps.js";
 
 // Sooner than this, a press is the second half of a double one and not an answer to a new question.
 const QUICKEST_ANSWER_MS = 300;
 const LOWEST_PRESENT_RATING = 4;
+const MAX_MARKS = 20;
+const RETRY_MS = 2000;
 
 const setup = JSON.parse(byId("setup").textContent);
 const commentBox = byId("comment");
-const lightbox = new Lightbox(byId("panes"), setup.cases);
+const lightbox = new Lightbox(byId("panes"), setup.first_position + setup.cases);
 const stopwatch = new Stopwatch();
 const grades = queueFor(`${location.pathname}grade/`);
-
-// A step is one question on one case, unaided or aided.
-const steps = [];
-for (let position = 0; position < setup.cases; position++) {
-  for (const aided of setup.aided ? [false, true] : [false]) {
-    for (const question of setup.questions.keys()) steps.push({ position, question, aided });
-  }
-}
-const idOf = ({ position, question, aided }) => `${position}/${question}/${aided}`;
+const score = setup.scale === "score" ? new ScoreEntry() : null;
+const marking = { kind: setup.marks, isArmed: false, onMark: addMark };
+const steps = stepsOf(setup);
+const disputes = new Map(setup.disputes.map((each) => [idOf({ ...each, aided: false }), each]));
 
 const answers = new Map();
-for (const grade of setup.answers) answers.set(idOf(grade), grade);
-for (const { body } of grades.waiting) answers.set(idOf(body), body);
+for (const grade of [...setup.answers, ...grades.waiting.map(({ body }) => body)]) {
+  if (grade.position >= setup.first_position) answers.set(idOf(grade), grade);
+}
+const unsentMarks = new Map();
 const revealed = new Set(setup.revealed);
 const aids = new Map();
 
@@ -43,25 +46,45 @@ const isOpen = (step) => !answers.has(idOf(step));
 const isLocked = (step) => !step.aided && revealed.has(step.position);
 const savedComment = (step) => answers.get(idOf(step))?.comment ?? "";
 const commentOn = (step) => commentFor(idOf(step), savedComment(step));
+const caseNumber = (position) => position - setup.first_position + 1;
+
+/** An aided step starts with the marks of the unaided one. */
+function marksOn(step) {
+  const earlier = answers.get(idOf(step)) ?? answers.get(idOf({ ...step, aided: false }));
+  return unsentMarks.get(idOf(step)) ?? earlier?.marks ?? [];
+}
 
 async function go(index) {
   saveEditedComment(steps[current]);
   visits += 1;
   const visit = visits;
   const hasMovedOn = () => visit !== visits;
+  const retry = () => setTimeout(() => hasMovedOn() || go(index), RETRY_MS);
   const step = steps[index];
   current = index;
   readyAt = Infinity;
   showProblem();
   commentBox.value = commentOn(step);
+  score?.show(answers.get(idOf(step))?.rating ?? null);
   draw();
   if (shownCase !== step.position) {
     shownCase = -1;
+    if (setup.shows_report) clearReport();
     if (!(await lightbox.show(step.position)) || hasMovedOn()) return;
+    if (setup.shows_report) {
+      const report = await loadReport(step.position).catch((error) => error);
+      if (hasMovedOn()) return;
+      if (report instanceof Error) {
+        showProblem(`The report cannot be loaded: ${report.message}`);
+        retry();
+        return;
+      }
+      byId("report").textContent = report;
+    }
     shownCase = step.position;
   }
   if (step.aided && !aids.has(step.position)) {
-    await grades.drained();
+    if (setup.aided) await grades.drained();
     // Showing the aid would lock an answer that the reader did not mean to stand.
     if (hasMovedOn() || wasRefused) return;
     try {
@@ -69,10 +92,7 @@ async function go(index) {
       aids.set(step.position, (await post("aid/", { position: step.position })).aid);
     } catch (error) {
       showProblem(`The model’s answer cannot be loaded: ${error.message}`);
-      if (error instanceof Refused) return;
-      setTimeout(() => {
-        if (!hasMovedOn()) go(index);
-      }, 2000);
+      if (!(error instanceof Refused)) retry();
       return;
     }
     if (hasMovedOn()) return;
@@ -85,8 +105,8 @@ async function go(index) {
 function draw() {
   const step = steps[current];
   const { name, definition } = setup.questions[step.question];
-  let position = `Case ${step.position + 1} of ${setup.cases}`;
-  if (step.position < setup.practice) position += " · practice, does not count";
+  let position = `Case ${caseNumber(step.position)} of ${setup.cases}`;
+  if (caseNumber(step.position) <= setup.practice) position += " · practice, does not count";
   let question = `${name[0].toUpperCase()}${name.slice(1)}?`;
   if (setup.questions.length > 1)
     question += ` (${step.question + 1} of ${setup.questions.length})`;
@@ -97,12 +117,15 @@ function draw() {
   byId("finish").hidden = steps.some(isOpen);
   commentBox.readOnly = isLocked(step);
   drawAid(step);
+  const byPanel = disputes.get(idOf(step))?.answers;
+  if (byPanel) showPanelAnswers(byPanel);
+  if (setup.marks !== "none") drawMarks(step, byPanel ?? []);
 
   const given = answers.get(idOf(step));
   for (const button of byId("answers").querySelectorAll("button")) {
     const { answer, rating } = button.dataset;
     const isGiven = rating ? Number(rating) === given?.rating : answer === given?.answer;
-    button.ariaPressed = String(isGiven);
+    if (rating || answer) button.ariaPressed = String(isGiven);
     button.disabled = readyAt === Infinity || isLocked(step);
   }
 }
@@ -111,8 +134,7 @@ function drawAid(step) {
   const aid = step.aided ? aids.get(step.position)?.[step.question] : null;
   let text = "";
   if (aid) {
-    const side = aid.score >= aid.threshold ? "above" : "below";
-    text = `Model: ${Math.round(aid.score * 100)}%, ${side} its threshold`;
+    text = aidInWords(aid);
   } else if (isLocked(step)) {
     text = "Locked";
   } else if (setup.aided && !step.aided) {
@@ -124,12 +146,46 @@ function drawAid(step) {
   }
 }
 
-function summaryOf({ position, question, aided, answer, rating, comment }) {
-  let summary = `${byId("study").textContent}, case ${position + 1}, `;
+function drawMarks(step, byPanel) {
+  const others = byPanel.flatMap(({ marks }) => marks).map((mark) => ({ ...mark, byOthers: true }));
+  const marks = shownCase === step.position ? [...others, ...marksOn(step)] : [];
+  for (const pane of lightbox.panes) {
+    pane.showMarks(marks.filter(({ view }) => view === pane.root.dataset.name));
+  }
+  byId("mark").ariaPressed = String(marking.isArmed);
+  byId("unmark").disabled = isLocked(step) || !marksOn(step).length;
+}
+
+function addMark(mark) {
+  marking.isArmed = false;
+  const marks = [...marksOn(steps[current]), mark];
+  if (marks.length > MAX_MARKS) showProblem(`An answer takes at most ${MAX_MARKS} marks.`);
+  setMarks(marks.slice(0, MAX_MARKS));
+}
+
+/** They are sent with the step's answer, and at once if it has one already. */
+function setMarks(marks) {
+  const step = steps[current];
+  if (readyAt !== Infinity && !isLocked(step) && marks.length !== marksOn(step).length) {
+    unsentMarks.set(idOf(step), marks);
+    const given = answers.get(idOf(step));
+    if (given) record(step, given.answer, given.rating);
+  }
+  draw();
+}
+
+function armMarking() {
+  marking.isArmed = !marking.isArmed;
+  draw();
+}
+
+function summaryOf({ position, question, aided, answer, rating, comment, marks }) {
+  let summary = `${byId("study").textContent}, case ${caseNumber(position)}, `;
   summary += setup.questions[question].name;
   if (aided) summary += " with the model’s help";
   summary += `: ${answer}`;
-  if (rating) summary += ` (${rating})`;
+  if (rating !== null) summary += ` (${rating})`;
+  if (marks.length) summary += `, with ${counted(marks.length, "mark")}`;
   if (comment) summary += `, with the comment “${comment}”`;
   return summary;
 }
@@ -140,6 +196,7 @@ function record(step, answer, rating) {
     answer,
     rating,
     comment: commentOn(step),
+    marks: marksOn(step),
     seconds: stopwatch.lap(),
     key: newKey(),
     replaces: answers.get(idOf(step))?.key ?? null,
@@ -147,6 +204,7 @@ function record(step, answer, rating) {
   answers.set(idOf(step), grade);
   grades.add(grade, summaryOf(grade));
   dropDraft(idOf(step));
+  unsentMarks.delete(idOf(step));
 }
 
 function saveEditedComment(step) {
@@ -197,11 +255,16 @@ async function signOff() {
   try {
     await grades.send();
     if (grades.waiting.length || wasRefused) throw new Error("some answers are not saved yet.");
-    await post("sign-off/", {});
+    await post("sign-off/", { sitting: setup.sitting });
     location.reload();
   } catch (error) {
     showProblem(`You are not signed off: ${error.message}`);
   }
+}
+
+/** A score typed before its case is there would be given to a case that the reader has not seen. */
+function whenReady(action) {
+  return () => readyAt === Infinity || isLocked(steps[current]) || action();
 }
 
 const commands = {
@@ -212,14 +275,24 @@ const commands = {
   arrowleft: () => move(-1),
   arrowright: () => move(1),
 };
-for (let rating = 1; rating <= 6; rating++) {
-  commands[rating] = () => answer(rating >= LOWEST_PRESENT_RATING ? "present" : "absent", rating);
-}
-if (setup.aided) {
-  commands.a = toggleHeat;
+if (score) {
+  for (let digit = 0; digit <= 9; digit++) commands[digit] = whenReady(() => score.type(digit));
+  commands.backspace = whenReady(() => score.erase());
+  commands.enter = () => score.value === null || answer(answerFor(score.value), score.value);
 } else {
+  for (let rating = 1; rating <= 6; rating++) {
+    commands[rating] = () => answer(rating >= LOWEST_PRESENT_RATING ? "present" : "absent", rating);
+  }
+}
+if (setup.heatExtent) commands.a = toggleHeat;
+if (!setup.needs_rating) {
   commands.y = () => answer("present");
   commands.n = () => answer("absent");
+}
+if (setup.marks !== "none") {
+  for (const pane of lightbox.panes) pane.marking = marking;
+  commands.k = armMarking;
+  commands.x = () => setMarks(marksOn(steps[current]).slice(0, -1));
 }
 
 document.addEventListener("keydown", (event) => {
@@ -227,6 +300,7 @@ document.addEventListener("keydown", (event) => {
     if (["Enter", "Escape"].includes(event.key) && !event.isComposing) commentBox.blur();
     return;
   }
+  if (event.key === "Enter" && event.target.matches("a, button")) return;
   const command = commands[event.key.toLowerCase()];
   if (!command || hasModifier(event) || document.querySelector("dialog[open]")) return;
   event.preventDefault();
