@@ -14,7 +14,9 @@ from curation.ontology.findings import Ontology
 from review import questions, studies
 from review.blinding import disclose, is_withheld, sees_progress
 from review.counts import progress_of
+from review.designs import MAX_GROUPS, MAX_WASHOUT_DAYS, use_model
 from review.models import Assignment, Question, Study
+from review.people import MAX_YEARS
 from review.permissions import DESIGN_STUDIES, OPEN_AND_CLOSE_STUDIES
 
 operation = operations_under("studies")
@@ -29,7 +31,17 @@ class ReaderSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Assignment
-        fields = ("id", "username", "knew_pools", "cases_done", "signed_off_at", "replaced_at")
+        fields = (
+            "id",
+            "username",
+            "role",
+            "specialty",
+            "years_of_experience",
+            "knew_pools",
+            "cases_done",
+            "signed_off_at",
+            "replaced_at",
+        )
 
     def get_cases_done(self, assignment: Assignment) -> int | None:
         if not sees_progress(self.context["call"].user, assignment.study):
@@ -50,11 +62,25 @@ class StudySerializer(serializers.ModelSerializer):
         help_text="Its last draw or analysis. Null while the study is withheld from you."
     )
     questions = QuestionSerializer(many=True)
-    readers = ReaderSerializer(many=True, source="assignments")
+    readers = ReaderSerializer(many=True)
+    panel = ReaderSerializer(many=True, help_text="With its adjudicator.")
 
     class Meta:
         model = Study
-        fields = ("id", "title", "state", "design", "split", "run", "job", "questions", "readers")
+        fields = (
+            "id",
+            "title",
+            "state",
+            "design",
+            "split",
+            "cohort",
+            "run",
+            "outside_model",
+            "job",
+            "questions",
+            "readers",
+            "panel",
+        )
 
     @extend_schema_field(JobSerializer(allow_null=True))
     def get_job(self, study: Study) -> Any:
@@ -66,6 +92,19 @@ class StudySerializer(serializers.ModelSerializer):
 class DesignSerializer(serializers.ModelSerializer):
     findings = serializers.ListField(child=serializers.CharField(), min_length=1, help_text="Keys.")
     run = Id(required=False)
+    model = Id(required=False, allow_null=True, help_text="Any model's id, in place of `run`.")
+    cohort = Id(required=False, allow_null=True, help_text="In place of `split`.")
+    primary_finding = serializers.CharField(required=False, help_text="A key; else the first.")
+    washout_days = serializers.IntegerField(min_value=0, max_value=MAX_WASHOUT_DAYS, required=False)
+    groups = serializers.IntegerField(
+        min_value=1, max_value=MAX_GROUPS, required=False, help_text="Over 1 for a split-plot."
+    )
+    stratify_by = serializers.CharField(
+        max_length=200,
+        required=False,
+        allow_blank=True,
+        help_text="`sex`, `age`, `view`, `year`, `label` or `attribute:NAME`.",
+    )
     margin = serializers.FloatField(min_value=0.001, max_value=0.5, required=False)
     listed = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Exam ids, in place of the pools."
@@ -88,6 +127,21 @@ class DesignSerializer(serializers.ModelSerializer):
             "run",
             "margin",
             "listed",
+            "model",
+            "cohort",
+            "stratify_by",
+            "allocation",
+            "washout_days",
+            "groups",
+            "scale",
+            "marks",
+            "panel_rule",
+            "panel_sees_report",
+            "primary_endpoint",
+            "primary_finding",
+            "primary_comparison",
+            "endpoint_margin",
+            "sizing",
         )
         extra_kwargs = {
             name: {"min_value": 0, "max_value": 2**31 - 1 if name == "seed" else 10_000}
@@ -97,7 +151,9 @@ class DesignSerializer(serializers.ModelSerializer):
 
 class SearchSerializer(serializers.Serializer):
     pattern = serializers.CharField(help_text="What the positive pool's reports mention.")
-    threshold = serializers.FloatField(min_value=0, max_value=1, default=None, allow_null=True)
+    threshold = serializers.FloatField(
+        default=None, allow_null=True, help_text="On the model's own scale."
+    )
 
 
 class HitSerializer(serializers.ModelSerializer):
@@ -123,16 +179,17 @@ class CheckedHitsSerializer(serializers.Serializer):
 
 class NewReaderSerializer(serializers.Serializer):
     username = serializers.CharField()
-    years_of_experience = serializers.IntegerField(min_value=0, max_value=70, required=False)
+    years_of_experience = serializers.IntegerField(min_value=0, max_value=MAX_YEARS, required=False)
+    specialty = serializers.ChoiceField(Assignment.Specialty.choices, required=False)
+    role = serializers.ChoiceField(Assignment.Role.choices, required=False)
     knew_pools = serializers.BooleanField(default=False)
     replaces = Id(required=False, help_text="In an open study: the reader's id to take over from.")
+    reason = serializers.CharField(max_length=2000, required=False, help_text="For replacing them.")
 
 
 @operation("list_studies", DESIGN_STUDIES, returns=StudySerializer, paged=True)
 def list_studies(call: Call) -> Any:
-    return call.dataset.studies.select_related("job").prefetch_related(
-        "questions", "assignments__user"
-    )
+    return call.dataset.studies.select_related("job").prefetch_related("questions")
 
 
 @operation(
@@ -226,14 +283,29 @@ def close_study(call: Call, study_id: int) -> Study:
 def _apply_design(call: Call, study: Study) -> list[Finding]:
     """Put the body's design into `study`, unsaved, and give its findings."""
     live = {finding.key: finding for finding in Ontology(call.dataset).live}
-    keys = list(dict.fromkeys(call.body.pop("findings")))
-    if unknown := [key for key in keys if key not in live]:
+    body = call.body
+    keys = list(dict.fromkeys(body.pop("findings")))
+    if unknown := [key for key in (*keys, body.get("primary_finding")) if key and key not in live]:
         raise Refusal(f"No finding in use has the key {unknown[0]!r}.")
-    if "run" in call.body:
-        call.body["run"] = finished_run(call, call.body["run"])
-    if "listed" in call.body:
-        call.body["listed"] = list(dict.fromkeys(call.body["listed"]))
-    for name, value in call.body.items():
+    if "primary_finding" in body:
+        body["primary_finding"] = live[body["primary_finding"]]
+    if "run" in body and "model" in body:
+        raise Refusal("A study has one model. Give either `run` or `model`.")
+    if "run" in body:
+        body.update(run=finished_run(call, body["run"]), outside_model=None)
+    if "model" in body:
+        pk = body.pop("model")
+        use_model(study, None if pk is None else get_object_or_404(call.dataset.models, pk=pk))
+    if body.get("cohort") is not None:
+        body["cohort"] = get_object_or_404(call.dataset.cohorts, pk=body["cohort"])
+    if "listed" in body:
+        body["listed"] = list(dict.fromkeys(body["listed"]))
+    # A new design gets its usual endpoint, and a new endpoint its usual comparison and no margin.
+    if body.get("design", study.design) != study.design:
+        body.setdefault("primary_endpoint", "")
+    if body.get("primary_endpoint", study.primary_endpoint) != study.primary_endpoint:
+        study.primary_comparison, study.endpoint_margin = "", None
+    for name, value in body.items():
         setattr(study, name, value)
     return [live[key] for key in keys]
 

@@ -13,6 +13,7 @@ from api import (
     jobs,
     labels,
     ontology,
+    protocols,
     reading,
     reference,
     results,
@@ -44,6 +45,7 @@ in_dataset = [
     *validations.routes,
     *error_review.routes,
     *studies.routes,
+    *protocols.routes,
     *results.routes,
     *reading.routes,
 ]

@@ -10,8 +10,10 @@ from common.refusal import Refusal
 from common.stale_forms import require_unchanged, version_of
 from review.blinding import disclose
 from review.deviations import list_deviation
-from review.models import Assignment, Deviation, Study
+from review.models import Deviation, Study
 from review.studies import locked
+
+NO_PROTOCOL_YET = "A draft has no protocol yet. Change its design instead."
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,14 @@ class Amendment:
 
 def amendable_version(study: Study) -> str:
     people = list(study.assignments.values_list("pk", "years_of_experience", "specialty"))
-    return version_of(study.instructions, study.washout_days, people)
+    return version_of(study.state, study.instructions, study.washout_days, people)
 
 
 @transaction.atomic
 def amend(study: Study, by: User, amendment: Amendment, seen: str | None = None) -> list[Deviation]:
     """The deviations that it adds: none if all is so already."""
     if study.state == Study.State.DRAFT:
-        raise Refusal("A draft has no protocol yet. Change its design instead.")
+        raise Refusal(NO_PROTOCOL_YET)
     study = disclose(by, locked(study, study.state))
     require_unchanged(seen, amendable_version(study), "This study")
     changes = _change_conduct(study, amendment)
@@ -78,15 +80,9 @@ def _change_experience(study: Study, given: Experience) -> list[str]:
     person = study.assignments.filter(pk=given.assignment).first()
     if person is None:
         raise Refusal(f"This study has no reader with the id {given.assignment}.")
-    was = _in_words(person)
+    was = person.experience
     person.years_of_experience, person.specialty = given.years_of_experience, given.specialty
-    if _in_words(person) == was:
+    if person.experience == was:
         return []
     person.save(update_fields=["years_of_experience", "specialty"])
-    return [f"The experience of {person.user} was changed from “{was}” to “{_in_words(person)}”."]
-
-
-def _in_words(person: Assignment) -> str:
-    years = person.years_of_experience
-    parts = [person.get_specialty_display().lower(), "" if years is None else f"{years} years"]
-    return ", ".join(filter(None, parts)) or "not given"
+    return [f"The experience of {person.user} was changed from “{was}” to “{person.experience}”."]

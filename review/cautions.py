@@ -22,6 +22,7 @@ def cautions_about(study: Study) -> list[str]:
         *_model(study),
         *_balance(study),
         *_reference(study),
+        *_experience(study),
     ]
 
 
@@ -55,6 +56,11 @@ def _model(study: Study) -> Iterator[str]:
         unscored = Opinion.objects.filter(case__in=cases, score=None).order_by()
         if count := unscored.values("case").distinct().count():
             yield f"{study.outside_model} lacks a score for {count} of the cases."
+    if study.design == Study.Design.CONCURRENT:
+        yield (
+            "Readers see the model's answer before giving theirs, so their agreement with it is "
+            "inflated, and there is no unaided reading to show its effect. A cross-over has one."
+        )
 
 
 def _balance(study: Study) -> Iterator[str]:
@@ -87,3 +93,9 @@ def _reference(study: Study) -> Iterator[str]:
     can_tie = study.panel_rule == Study.PanelRule.MAJORITY and seats and seats % 2 == 0
     if can_tie and not adjudicators_of(study).exists():
         yield f"A panel of {seats} can tie, and without an adjudicator a tie gets no reference."
+
+
+def _experience(study: Study) -> Iterator[str]:
+    unknown = study.assignments.filter(years_of_experience=None).select_related("user")
+    if names := ", ".join(str(person.user) for person in unknown):
+        yield f"Journals ask for readers' years of experience, and none are given for {names}."

@@ -18,6 +18,7 @@ class CaseFlow(BaseModel):
 
     in_split: int  # or in the cohort
     with_frontal: int
+    in_table: int | None = None  # of an outside model, if the draw was among those alone
     found: int  # by any question's search
     # In sentences: the runs and validations that had been tested on some of the cases by then.
     tested_before: list[str] = []
@@ -101,6 +102,8 @@ def question_counts(study: Study) -> list[QuestionCounts]:
 
 def progress_of(assignment: Assignment, positions: range | None = None) -> Progress:
     """Over both sittings, unless `positions` names one."""
+    if not assignment.order:
+        return Progress(done=0, total=0)
     study = assignment.study
     grades = assignment.grades.order_by()
     last_step = grades.filter(aided=True) if answers_twice(assignment) else grades

@@ -84,8 +84,8 @@ def check_design(study: Study, findings: Sequence[Finding]) -> None:
     endpoints.check_primary(study, findings)
     if study.stratify_by and study.stratify_by not in stratifiers(study.dataset):
         raise Refusal(
-            f"Cases cannot be stratified by {study.stratify_by!r}. Choose sex, age, view or year, "
-            "or attribute:NAME for a column that an import brought."
+            f"Cases cannot be stratified by {study.stratify_by!r}. Choose sex, age, view, year or "
+            "label, or attribute:NAME for a column that an import brought."
         )
     if study.is_aided and study.repeats:
         raise Refusal(

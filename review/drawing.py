@@ -19,10 +19,11 @@ from review.counts import CaseFlow
 from review.earlier_use import earlier_tests
 from review.model_answers import model_answers
 from review.models import Case, Opinion, Study
-from review.sampling import Candidate, draw_pools
+from review.sampling import Candidate, draw_pools, source_of
 from review.strata import strata_of
 from training.heat_maps import shown_heat
 from validation.scores.findings import Scale
+from validation.scores.reading import own_exams
 
 
 def draw_cases(claim: Claim, study_id: int) -> Publish:
@@ -31,7 +32,9 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
     if study is None:
         raise Refusal("The study has changed since this draw was asked for.")
     claim.progress("Drawing cases")
-    eligible, candidates = _candidates(study)
+    eligible, with_frontal = _candidates(study)
+    in_table = _in_models_table(study, with_frontal)
+    candidates = with_frontal if in_table is None else in_table
     hits = {question: exams_with(question.search.hits.all()) for question in study.questions.all()}
     pools = draw_pools(study, candidates, list(hits.values()))
 
@@ -75,7 +78,8 @@ def draw_cases(claim: Claim, study_id: int) -> Publish:
             cache_for_viewer(image)
     flow = CaseFlow(
         in_split=eligible,
-        with_frontal=len(candidates),
+        with_frontal=len(with_frontal),
+        in_table=None if in_table is None else len(in_table),
         found=len(set().union(*hits.values()) & {candidate.exam for candidate in candidates}),
         tested_before=earlier_tests(study, counted),
     )
@@ -106,8 +110,20 @@ def _candidates(study: Study) -> tuple[int, list[Candidate]]:
         .distinct()
         .values_list("pk", "patient", "source_id")
     )
-    strata = strata_of(
-        study.dataset, study.stratify_by, np.array([row[0] for row in rows], np.int64)
-    )
+    strata = strata_of(study, np.array([row[0] for row in rows], np.int64))
     candidates = [Candidate(*row, stratum) for row, stratum in zip(rows, strata, strict=True)]
     return sum(part.count() for part in parts), candidates
+
+
+def _in_models_table(study: Study, candidates: list[Candidate]) -> list[Candidate] | None:
+    """Also those that an outside model failed on, since leaving them out would flatter it."""
+    if study.outside_model is None or study.listed:
+        return None
+    listed = set(own_exams(study.outside_model).tolist())
+    kept = [candidate for candidate in candidates if candidate.exam in listed]
+    if not kept:
+        raise Refusal(
+            f"The table of {study.outside_model} lists no exam of {source_of(study)} that has a "
+            "frontal image. Choose another cohort or split, or another model."
+        )
+    return kept

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 from django.db.models import Count, Q
+from numpy.typing import NDArray
 
 from accounts.models import AuditEvent, User
 from common.bulk import Among
@@ -41,9 +42,22 @@ def earlier_tests(study: Study, exams: Collection[int]) -> list[str]:
     """In sentences. It reads files, so it is for the job that draws the cases."""
     wanted = np.fromiter(exams, np.int64)
     others = study.dataset.runs.filter(job__state=Job.State.DONE).exclude(pk=study.run_id)
-    tested = {run: np.isin(wanted, test_exams(run)) for run in others.order_by("pk")}
-    names = [str(run) for run, used in tested.items() if used.any()]
+    tested = {str(run): np.isin(wanted, test_exams(run)) for run in others.order_by("pk")}
+    by_runs = _sentence("the test results of", tested)
+    validations = study.dataset.validations.filter(job__state=Job.State.DONE)
+    validated: dict[str, NDArray[np.bool_]] = {}
+    for each in validations.select_related("model", "other_model").order_by("pk"):
+        with np.load(each.file) as file:
+            used = np.isin(wanted, file["exam_ids"])
+        for model in (each.model, each.other_model):
+            if model and (model.run or model) != study.model:
+                validated[str(model)] = validated.get(str(model), False) | used
+    return [*by_runs, *_sentence("validations of", validated)]
+
+
+def _sentence(where: str, used_by: dict[str, NDArray[np.bool_]]) -> list[str]:
+    names = [name for name, used in used_by.items() if used.any()]
     if not names:
         return []
-    count = np.any(list(tested.values()), axis=0).sum()
-    return [f"{count} of the cases were in the test results of {', '.join(names)}."]
+    count = np.any(list(used_by.values()), axis=0).sum()
+    return [f"{count} of the cases were in {where} {', '.join(names)}."]

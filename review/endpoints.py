@@ -24,6 +24,20 @@ def name_primary(study: Study, findings: Sequence[Finding]) -> None:
         study.primary_comparison = Study.Comparison.AID if about_aid else Study.Comparison.MODEL
 
 
+def drop_outdated(study: Study, stored: Study, findings: Sequence[Finding]) -> None:
+    """What a draft named for its earlier design must not stand in the way of a new one."""
+    if study.primary_finding == stored.primary_finding and study.primary_finding not in findings:
+        study.primary_finding = None
+    is_untouched = (study.primary_endpoint, study.primary_comparison) == (
+        stored.primary_endpoint,
+        stored.primary_comparison,
+    )
+    was_about_aid = stored.primary_comparison == Study.Comparison.AID
+    if is_untouched and was_about_aid and not study.compares_treatments:
+        study.primary_endpoint = study.primary_comparison = ""
+        study.endpoint_margin = None
+
+
 def check_primary(study: Study, findings: Sequence[Finding]) -> None:
     endpoint = study.primary_endpoint
     about_aid = study.primary_comparison == Study.Comparison.AID

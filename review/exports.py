@@ -8,15 +8,18 @@ from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.spreadsheets import csv_download
 from review.blinding import disclose
-from review.grading import is_repeat, newest, study_grades
-from review.models import Case, Opinion, Study
+from review.grading import is_repeat, newest, study_grades, would_count
+from review.marks import Mark
+from review.models import Opinion, Study
 from review.references import replaced_references
 from review.tables import TABLES, Entry, Rows, table_rows
 
 GRADE_COLUMNS = (
     "case pool reader finding step answer rating comment seconds given_at position "
-    "is_repeat is_final counts report model_score threshold reference"
+    "is_repeat is_final counts report model_score threshold reference "
+    "role sitting group stratum marks"
 )
+MARK_COLUMNS = "case reader role finding step answer rating counts view x y width height"
 
 
 def table_download(
@@ -33,6 +36,12 @@ def grades_download(study: Study, by: User) -> StreamingHttpResponse:
     disclose(by, study)
     audit(by, study.dataset, "grades exported", study=study.pk)
     return csv_download(f"study-{study.pk}-grades.csv", _grade_rows(study))
+
+
+def marks_download(study: Study, by: User) -> StreamingHttpResponse:
+    disclose(by, study)
+    audit(by, study.dataset, "marks exported", study=study.pk)
+    return csv_download(f"study-{study.pk}-marks.csv", _mark_rows(study))
 
 
 def replaced_references_download(study: Study, by: User) -> StreamingHttpResponse:
@@ -64,8 +73,6 @@ def _grade_rows(study: Study) -> Rows:
     opinions = {(opinion.case_id, opinion.question_id): opinion for opinion in stored}
     for grade in grades:
         opinion = opinions[grade.case_id, grade.question_id]
-        repeat = is_repeat(grade)
-        counts = grade.pk in final and not repeat and grade.case.pool != Case.Pool.PRACTICE
         yield [
             grade.case.exam.source_id,
             grade.case.pool,
@@ -78,14 +85,46 @@ def _grade_rows(study: Study) -> Rows:
             round(grade.seconds, 1),
             grade.created_at.isoformat(timespec="seconds"),
             grade.position + 1,
-            int(repeat),
+            int(is_repeat(grade)),
             int(grade.pk in final),
-            int(counts),
+            int(grade.pk in final and would_count(grade)),
             _digit(opinion.report),
             opinion.score,
             opinion.question.threshold,
             _digit(opinion.reference),
+            grade.assignment.role,
+            grade.sitting,
+            grade.case.group,
+            grade.case.stratum,
+            len(grade.marks),
         ]
+
+
+def _mark_rows(study: Study) -> Rows:
+    """Those of final answers, in the pixels of the image as it was imported."""
+    yield [*MARK_COLUMNS.split(), "image_width", "image_height", "image_sha256"]
+    questions = study.questions.in_bulk()
+    for grade in newest(study_grades(study)):
+        for mark in map(Mark.model_validate, grade.marks):
+            image = getattr(grade.case, mark.view)
+            yield [
+                grade.case.exam.source_id,
+                str(grade.assignment.user),
+                grade.assignment.role,
+                questions[grade.question_id].name,
+                "aided" if grade.aided else "unaided",
+                grade.answer,
+                grade.rating,
+                int(would_count(grade)),
+                mark.view,
+                mark.x,
+                mark.y,
+                mark.width,
+                mark.height,
+                image.width,
+                image.height,
+                image.sha256,
+            ]
 
 
 def _digit(value: bool | None) -> int | None:

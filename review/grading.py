@@ -54,6 +54,12 @@ def is_repeat(grade: Grade) -> bool:
     return order.index(grade.case_id, start) != grade.position
 
 
+def would_count(grade: Grade) -> bool:
+    """Whether it goes into the statistics, unless a later answer has replaced it."""
+    is_practice = grade.case.pool == Case.Pool.PRACTICE
+    return grade.assignment.is_reader and not is_practice and not is_repeat(grade)
+
+
 def study_grades(study: Study) -> list[Grade]:
     """Every row, the panel's too, oldest first, with its case and assignment at hand."""
     assignments = study.assignments.select_related("user").in_bulk()

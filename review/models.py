@@ -1,6 +1,7 @@
 import secrets
 
 from django.db import models
+from django.template.defaultfilters import pluralize
 
 from accounts.models import Dataset, User
 from corpus.models import Exam, Image, Split
@@ -188,6 +189,11 @@ class Study(models.Model):
         return self.assignments.filter(role=Assignment.Role.READER)
 
     @property
+    def panel(self) -> models.QuerySet["Assignment"]:
+        """With its adjudicator."""
+        return self.assignments.exclude(role=Assignment.Role.READER)
+
+    @property
     def is_up_to_date(self) -> bool:
         """Whether its cases or results follow from how it stands now."""
         return self.job is not None and self.job.state == Job.State.DONE
@@ -309,6 +315,13 @@ class Assignment(models.Model):
     @property
     def is_reader(self) -> bool:
         return self.role == self.Role.READER
+
+    @property
+    def experience(self) -> str:
+        years = self.years_of_experience
+        in_years = "" if years is None else f"{years} year{pluralize(years)}"
+        parts = [self.get_specialty_display().lower(), in_years]
+        return ", ".join(filter(None, parts)) or "not given"
 
     @property
     def has_two_sittings(self) -> bool:

@@ -12,6 +12,8 @@ from review.models import Assignment, Case, Study
 from review.panels import adjudicators_of, call_adjudicator, members_of
 from review.sampling import reading_order
 
+MAX_YEARS = 70  # of experience
+
 
 def require_fit(person: Assignment) -> None:
     study, user = person.study, person.user

@@ -12,7 +12,7 @@ from review.blinding import is_withheld, sees_progress
 from review.counts import Progress, progress_of
 from review.models import Assignment, Study
 from review.panels import panel_has_finished
-from review.sittings import is_in_washout, washout_ends_at, why_not_reading
+from review.sittings import current_sitting, is_in_washout, washout_ends_at, why_not_reading
 
 IDLE_DAYS = 7
 LAG = 0.25  # of all that there is to read
@@ -74,6 +74,10 @@ def _status(person: Assignment, progress: Progress) -> str:
         return "did not sign off"
     if is_in_washout(person):
         return "in washout"
+    # It matters most after a first sitting, since the washout starts only then.
+    in_sitting = progress_of(person, current_sitting(person).positions)
+    if in_sitting.done == in_sitting.total:
+        return "has yet to sign off"
     if person.has_two_sittings:
         return "second sitting" if person.first_sitting_ended_at else "first sitting"
     return "reading" if progress.done else "not begun"

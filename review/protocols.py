@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable
 
 from django.http import HttpResponse
@@ -20,6 +21,7 @@ class PlannedQuestion(BaseModel):
     finding: str
     name: str
     definition: str
+    search: str
     threshold: float | None
     threshold_basis: str
 
@@ -42,6 +44,7 @@ class PlannedCases(BaseModel):
     stratify_by: str
     allocation: str
     one_per_patient: bool
+    pools: dict[str, int]
     counted: int
     practice: int
     repeats: int
@@ -86,6 +89,14 @@ def protocol_of(study: Study) -> Protocol | None:
     return Protocol.model_validate(study.protocol) if study.protocol else None
 
 
+def cautions_of(study: Study) -> list[str]:
+    """A draft's as they are now, and an opened study's as they stood then."""
+    if study.state == Study.State.DRAFT:
+        return cautions_about(study) if study.is_up_to_date else []
+    protocol = protocol_of(study)
+    return protocol.cautions if protocol else []
+
+
 def protocol_file(study: Study) -> bytes:
     """The very bytes whose SHA-256 is the fingerprint, so that anyone can check it."""
     return (
@@ -126,10 +137,11 @@ def _protocol_now(study: Study) -> Protocol:
                 finding=question.finding.key,
                 name=question.name,
                 definition=question.definition,
+                search=question.search.pattern,
                 threshold=question.threshold,
                 threshold_basis=question.threshold_basis,
             )
-            for question in study.questions.select_related("finding")
+            for question in study.questions.select_related("finding", "search")
         ],
         cases=_planned_cases(study),
         people=[
@@ -157,6 +169,7 @@ def _planned_cases(study: Study) -> PlannedCases:
         stratify_by=study.stratify_by,
         allocation=study.allocation,
         one_per_patient=study.one_per_patient,
+        pools=Counter(study.counted_cases.values_list("pool", flat=True)),
         counted=counted,
         practice=study.cases.count() - counted,
         repeats=study.repeats,

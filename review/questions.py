@@ -1,5 +1,6 @@
 """Changing one question of a draft: its search, its hits and its threshold."""
 
+import math
 from collections.abc import Collection
 
 from django.db import transaction
@@ -31,6 +32,8 @@ def change_question(
     if current is None:
         raise Refusal(DROPPED)
     require_unchanged(seen, question_version(current), "This search or its threshold")
+    if threshold is not None and not math.isfinite(threshold):
+        raise Refusal("A threshold must be a number.")
     if threshold is not None and not 0 <= threshold <= 1 and not _has_own_scale(current):
         raise Refusal("This model gives probabilities, so its threshold is from 0 to 1.")
     was = {"pattern": current.search.pattern, "threshold": current.chosen_threshold}

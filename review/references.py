@@ -25,6 +25,7 @@ from review.stats.grade_files import complete_rows, read_answer
 from review.studies import analyse_again, locked
 
 Truths = Mapping[int, bool | None]  # by the id of an `Opinion`; None withdraws its reference
+FROM_THE_PANEL = "This study's reference comes from its panel, and not from its readers."
 
 
 class Change(NamedTuple):
@@ -82,7 +83,7 @@ def truths_from_readers(study: Study, by: User, settled: Mapping[int, bool]) -> 
     """Unanimous answers stand, and `settled` decides disputes."""
     require_results(by, study)
     if study.has_panel:
-        raise Refusal("This study's reference comes from its panel, and not from its readers.")
+        raise Refusal(FROM_THE_PANEL)
     truths = {}
     for opinion, _, unanimous in _readers_answers(study):
         if unanimous is not None:

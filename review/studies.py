@@ -19,7 +19,7 @@ from review import designs, people
 from review.balancing import arrange_readers
 from review.blinding import require_not_withheld, require_results
 from review.deviations import list_deviation
-from review.endpoints import name_primary
+from review.endpoints import drop_outdated, name_primary
 from review.model_answers import check_model, outside_answers
 from review.models import Assignment, Deviation, Grade, Study
 from review.panels import adjudicators_of, adopt_rulings
@@ -77,9 +77,11 @@ def save_draft(
     study: Study, by: User | None, findings: Sequence[Finding], seen: str | None = None
 ) -> None:
     """Store a new or changed design, and draw its cases."""
+    stored = locked(study, Study.State.DRAFT) if study.pk else None
+    if stored:
+        drop_outdated(study, stored, findings)
     designs.complete_design(study, by, findings)
     require_not_withheld(by, study)
-    stored = locked(study, Study.State.DRAFT) if study.pk else None
     designs.check_design(study, findings)
     if stored:
         require_not_withheld(by, stored)

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from review.views import design, files, reading, references, results, running
+from review.views import design, files, protocols, reading, references, results, running
 
 in_study: list[URLPattern | URLResolver] = [
     path("", running.study_page, name="study"),
@@ -10,6 +10,9 @@ in_study: list[URLPattern | URLResolver] = [
     path("readers/<int:assignment_id>/remove/", running.unassign_reader, name="unassign-reader"),
     path("open/", running.open_study, name="open-study"),
     path("close/", running.close_study, name="close-study"),
+    path("protocol.json", protocols.protocol_json, name="study-protocol"),
+    path("amend/", protocols.amend_study, name="amend-study"),
+    path("marks.csv", running.marks_csv, name="study-marks"),
     path("delete/", running.delete_draft, name="delete-draft"),
     path("grades.csv", results.grades_csv, name="grades"),
     path("reference/", references.upload_reference, name="upload-reference"),
@@ -24,6 +27,7 @@ in_study: list[URLPattern | URLResolver] = [
 in_reading = [
     path("", reading.reading_page, name="read"),
     path("<int:position>/<view>/<form>", reading.case_image, name="case-image"),
+    path("<int:position>/report/", reading.case_report, name="case-report"),
     path("grade/", reading.save_grade, name="grade"),
     path("aid/", reading.reveal_aid, name="aid"),
     path("sign-off/", reading.sign_off, name="sign-off"),

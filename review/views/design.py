@@ -6,22 +6,42 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts.access import DatasetRequest, requires
-from common.forms import refusals_as_errors
+from common.forms import id_in, refusals_as_errors
 from common.refusal import Refusal
 from curation.labels.search_views import hits_context, save_checked_hits
 from review import questions, studies
 from review.blinding import disclose
 from review.designs import design_version
-from review.forms import QuestionForm, StudyForm
 from review.models import Study
 from review.permissions import DESIGN_STUDIES
+from review.study_forms import QuestionForm, StudyForm, model_choice
 from review.views.study_routes import takes_study
+
+# What a link to the form may fill in, as those of a plan, a cohort and a run do.
+SUGGESTIBLE = (
+    "run",
+    "cohort",
+    "design",
+    "groups",
+    "positives",
+    "randoms",
+    "primary_endpoint",
+    "primary_comparison",
+    "endpoint_margin",
+    "margin",
+    "sizing",
+)
 
 
 @requires(DESIGN_STUDIES)
 def new_study(request: DatasetRequest) -> HttpResponse:
     study = Study(dataset=request.dataset)
-    form = StudyForm(study, request.POST or None, request.FILES or None)
+    suggested = {name: request.GET[name] for name in SUGGESTIBLE if name in request.GET}
+    if model := request.dataset.models.filter(pk=id_in(request.GET, "model")).first():
+        suggested["run"] = model_choice(model)
+    form = StudyForm(
+        study, request.POST or None, request.FILES or None, request.is_blinded, suggested
+    )
     if form.is_valid():
         findings = list(form.cleaned_data["findings"])
         with refusals_as_errors(form):
@@ -45,7 +65,7 @@ def edit_study(request: DatasetRequest, study: Study) -> HttpResponse:
     seen = request.POST.get("seen", version)
     # The form writes what was typed into its instance, so it gets a copy.
     changed = Study.objects.get(pk=study.pk)
-    form = StudyForm(changed, request.POST or None, request.FILES or None)
+    form = StudyForm(changed, request.POST or None, request.FILES or None, request.is_blinded)
     stored_values: list[tuple[str, str]] = []
     if form.is_valid():
         with refusals_as_errors(form):

@@ -49,6 +49,9 @@ def upload_reference(request: DatasetRequest, study: Study) -> HttpResponse:
 @requires(SET_REFERENCES)
 @takes_study
 def adjudicate(request: DatasetRequest, study: Study) -> HttpResponse:
+    if study.has_panel:
+        messages.info(request, references.FROM_THE_PANEL)
+        return redirect("study", request.dataset.slug, study.pk)
     # Before the rows, so that a change in between makes the page stale.
     version = references.reference_version(study)
     disputes = references.disputes(study, request.user)

@@ -14,8 +14,8 @@ from review.file_analysis import ANALYSE_FILE, request_file_analysis
 from review.forms import ReferenceForm, finished_runs
 from review.models import Study
 from review.permissions import SEE_STUDY_RESULTS
+from review.progress import standings
 from review.result_forms import GradeFileForm
-from review.views.running import reader_rows
 from review.views.study_routes import takes_study
 
 
@@ -61,7 +61,7 @@ def study_results(request: DatasetRequest, study: Study) -> HttpResponse:
         "study": study,
         "counts": case_counts(study),
         "questions": question_counts(study),
-        "reader_rows": reader_rows(study, request.user),
+        "reader_rows": standings(study, request.user),
         "analysis": study.job.result_as(AnalysedStudy) if study.job else None,
         "reference_form": ReferenceForm(),
         "reference_sources": references.reference_sources(study),

@@ -1,45 +1,23 @@
 """The admin's pages for seeing a study through: its readers, opening it and closing it."""
 
-from typing import NamedTuple
-
 from django.contrib import messages
-from django.db.models import Sum
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
-from accounts.models import User
 from common.forms import id_in
 from common.refusal import Refusal
-from review import studies
-from review.blinding import disclose, is_blind, is_withheld, sees_progress
-from review.counts import Progress, case_counts, progress_of, question_counts
+from review import exports, studies
+from review.blinding import disclose, is_blind
+from review.counts import case_counts, question_counts
 from review.designs import opening_version
-from review.forms import AssignForm
-from review.models import Assignment, Study
-from review.permissions import DESIGN_STUDIES, OPEN_AND_CLOSE_STUDIES
+from review.models import Study
+from review.people import MAX_YEARS, missing_people
+from review.permissions import DESIGN_STUDIES, OPEN_AND_CLOSE_STUDIES, SEE_STUDY_RESULTS
+from review.progress import standings, unfinished_people
+from review.study_forms import AssignForm
 from review.views.study_routes import takes_study
-
-
-class ReaderRow(NamedTuple):
-    assignment: Assignment
-    progress: Progress | None
-    seconds: float | None
-
-
-def reader_rows(study: Study, user: User) -> list[ReaderRow]:
-    with_progress = sees_progress(user, study)
-    with_time = not is_withheld(user, study)
-    assignments = study.assignments.select_related("user").annotate(seconds=Sum("grades__seconds"))
-    return [
-        ReaderRow(
-            assignment=each,
-            progress=progress_of(each) if with_progress else None,
-            seconds=each.seconds if with_time else None,
-        )
-        for each in assignments.order_by("pk")
-    ]
 
 
 @requires(DESIGN_STUDIES)
@@ -57,14 +35,17 @@ def study_page(request: DatasetRequest, study: Study) -> HttpResponse:
     context: dict[str, object] = {
         "study": study,
         "blind": blind,
-        "reader_rows": reader_rows(study, request.user),
+        "reader_rows": standings(study, request.user),
         "form": AssignForm(study),
         "seen": opening_version(study, request.user),
     }
+    if study.state == Study.State.DRAFT:
+        context["missing"] = missing_people(study)
     if not blind:
         disclose(request.user, study)
         context["counts"] = case_counts(study)
         context["questions"] = question_counts(study)
+        context["unfinished"] = unfinished_people(study)
     return render(request, "review/study.html", context)
 
 
@@ -74,7 +55,9 @@ def study_page(request: DatasetRequest, study: Study) -> HttpResponse:
 def assign_reader(request: DatasetRequest, study: Study) -> HttpResponse:
     form = AssignForm(study, request.POST)
     if not form.is_valid():
-        raise Refusal("Choose someone with the reader role, and at most 70 years of experience.")
+        raise Refusal(
+            f"Choose someone with the reader role, and at most {MAX_YEARS} years of experience."
+        )
     replaces = study.assignments.filter(pk=id_in(request.POST, "replaces")).first()
     studies.assign(study, request.user, **form.cleaned_data, replaces=replaces)
     return redirect("study", request.dataset.slug, study.pk)
@@ -115,3 +98,9 @@ def delete_draft(request: DatasetRequest, study: Study) -> HttpResponse:
     studies.delete_draft(study, request.user)
     messages.success(request, f"The draft “{study}” is deleted.")
     return redirect("studies", request.dataset.slug)
+
+
+@requires(SEE_STUDY_RESULTS)
+@takes_study
+def marks_csv(request: DatasetRequest, study: Study) -> HttpResponseBase:
+    return exports.marks_download(study, request.user)
