@@ -9,6 +9,7 @@ from accounts.models import Role, User
 from common.forms import refusals_as_errors
 from common.uploads import on_disk
 from corpus.formats.tables import Table
+from curation.cohorts.fields import CohortField
 from curation.forms import PatternField
 from review.amendments import Amendment, Experience
 from review.designs import MAX_GROUPS, MAX_WASHOUT_DAYS
@@ -56,6 +57,10 @@ class StudyForm(forms.ModelForm):
         max_value=MAX_GROUPS,
         help_text="With 1, everyone reads every case. With more (a split-plot), each group of "
         "readers gets its own share of the cases, so each has less to read.",
+    )
+    cohort = CohortField(
+        empty_label="None: draw from a split",
+        help_text="Using it freezes it. Readers are blinded to every split that it touches.",
     )
     stratify_by = forms.ChoiceField(
         required=False, help_text="Controls the mix of cases within each pool."
@@ -127,7 +132,6 @@ class StudyForm(forms.ModelForm):
         }
         help_texts = {
             "title": "Readers see it, and the instructions.",
-            "cohort": "Readers are blinded to every split that it touches.",
             "seed": "The same seed draws the same cases.",
             "endpoint_margin": "How much worse would still be acceptable, such as 0.05, or seconds "
             "for reading time. Without one, the test is whether it is better.",
@@ -165,10 +169,11 @@ class StudyForm(forms.ModelForm):
             ("", "None: compare readers and the report"),
             *self._models.items(),
         ]
-        # Cohorts and the names of attributes come from every split.
-        fields["cohort"].queryset = dataset.cohorts.none() if is_blinded else dataset.cohorts.all()
-        fields["cohort"].empty_label = "None: draw from a split"
-        strata = BUILT_IN if is_blinded else stratifiers(dataset)
+        fields["cohort"].offer(dataset)
+        strata = stratifiers(dataset)
+        if is_blinded:  # Cohorts and the names of attributes come from every split.
+            fields["cohort"].queryset = dataset.cohorts.filter(pk=study.cohort_id)
+            strata = [each for each in strata if each in BUILT_IN or each == study.stratify_by]
         fields["stratify_by"].choices = [
             ("", "Nothing"),
             *((each, stratifier_name(each)) for each in strata),
