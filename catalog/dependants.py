@@ -77,6 +77,10 @@ def dependants_in(dataset: Dataset) -> list[Dependant]:
         found.append(Dependant(sampled_at or check.created_at, f"label check {check.pk}"))
     for pk, created in dataset.models.filter(run=None).values_list("pk", "created_at"):
         found.append(Dependant(created, f"model {pk}"))
+    for pk, created in dataset.validations.values_list("pk", "created_at"):
+        found.append(Dependant(created, f"validation {pk}"))
+    for pk, created in dataset.uploaded_references.values_list("pk", "created_at"):
+        found.append(Dependant(created, f"uploaded reference {pk}"))
     return sorted(found, key=lambda dependant: dependant.made_at)
 
 

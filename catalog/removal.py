@@ -29,6 +29,7 @@ from jobs.results import JobResult
 from review.models import Study
 from review.studies import erase_cases
 from training.erasing import erase_from_run, erase_from_training, used_any
+from validation.reports.erasing import erase_from_validations
 from validation.scores.erasing import erase_from_models
 
 REMOVE = "remove-patient"
@@ -122,6 +123,7 @@ def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) ->
         for run in dataset.runs.filter(job__state=Job.State.DONE):
             erase_from_run(run, exams)
         erase_from_models(dataset, exams)
+        erase_from_validations(dataset, exams)
         with claim.writing():
             removal = _remove(claim.job, patient_id, used)
 

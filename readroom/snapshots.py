@@ -23,6 +23,7 @@ KEPT = (
     "label-sets",
     "runs",
     "scores",
+    "validations",
 )
 NOT_KEPT = re.compile(r"/\.|^uploads/import-")  # drafts, and unpacked archives
 # A run that is training replaces these after every epoch, and can resume from any version.
