@@ -1,6 +1,7 @@
 """A small synthetic corpus, written as the plain table that `ingest` reads."""
 
 import csv
+import datetime
 import random
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,10 +11,18 @@ import numpy as np
 from catalog.demo.phantoms import draw_frontal, draw_lateral
 from catalog.demo.reports import draw_findings, write_report
 
+PORTABLE = "Portable"
+SCANNERS = ("Room 1", "Room 2", PORTABLE)
+FIRST_DAY, DAYS = datetime.date(2024, 1, 1), 182
+
 
 def true_findings(exam_id: str) -> list[str]:
     """What is drawn in an exam's images."""
     return draw_findings(random.Random(exam_id))
+
+
+def scanner_of(exam_id: str) -> str:
+    return random.Random(f"scanner {exam_id}").choice(SCANNERS)
 
 
 def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
@@ -28,6 +37,8 @@ def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
             "patient_id": f"synthetic-{number * 5 // 6}",
             "age": patient.randint(19, 90),
             "sex": patient.choice("FM"),
+            "date": FIRST_DAY + datetime.timedelta(days=number * DAYS // exams),
+            "scanner": scanner_of(exam_id),
             "report": write_report(findings, words),
             "frontal": "",
             "lateral": "",

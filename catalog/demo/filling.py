@@ -11,6 +11,7 @@ from accounts.models import Dataset, Role, User
 from catalog.datasets import found_or_created, ontology_for
 from catalog.demo import simulation
 from catalog.demo.corpus import write_corpus
+from catalog.demo.outside_model import add_validated_model
 from catalog.importing import create_import, start_import
 from common.refusal import Refusal
 from corpus.formats.records import ReadOptions
@@ -38,6 +39,8 @@ def fill_demo(data: Path | None, warn: Callable[[str], None]) -> Dataset:
             run_here(job)
     if not dataset.label_sets.exists():
         run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
+    if dataset.is_synthetic:
+        add_validated_model(dataset)
     if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():
         for step in (_open_study_for_people, _launch_training):
             try:
