@@ -81,6 +81,9 @@ def dependants_in(dataset: Dataset) -> list[Dependant]:
         found.append(Dependant(created, f"validation {pk}"))
     for pk, created in dataset.uploaded_references.values_list("pk", "created_at"):
         found.append(Dependant(created, f"uploaded reference {pk}"))
+    # Until it freezes, a cohort can be selected again. It holds on to its label set even then.
+    for cohort in dataset.cohorts.exclude(frozen_at=None, label_set=None).select_related("job"):
+        found.append(Dependant(cohort.frozen_at or cohort.job.created_at, f"cohort {cohort.pk}"))
     return sorted(found, key=lambda dependant: dependant.made_at)
 
 

@@ -18,6 +18,7 @@ from corpus.images import delete_viewer_files
 from corpus.inventory import begin_change, recount
 from corpus.joining import keys_of
 from corpus.models import Image, KeptSentence, Patient, Removal, Report
+from curation.cohorts.members import erase_from_cohorts
 from curation.erasing import erase_sentences
 from curation.labels.label_sets import erase_from_label_set, includes_any
 from curation.refresh_requests import REFRESH
@@ -120,6 +121,7 @@ def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) ->
         claim.progress("Erasing from label sets and runs")
         for label_set in dataset.label_sets.all():
             erase_from_label_set(label_set, exams)
+        erase_from_cohorts(dataset, exams)
         for run in dataset.runs.filter(job__state=Job.State.DONE):
             erase_from_run(run, exams)
         erase_from_models(dataset, exams)
