@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from catalog import (
     audit_views,
+    cohort_overlap,
     exam_views,
     image_views,
     import_views,
@@ -20,6 +21,7 @@ in_dataset = [
     path("audit/events.csv", audit_views.audit_csv, name="export-audit"),
     path("removals/", removal_views.removals, name="removals"),
     path("reports/split-again/", splitting_views.split_again_page, name="split-again"),
+    path("cohorts/<int:cohort_id>/overlap/", cohort_overlap.overlap_note, name="cohort-overlap"),
     path("exams/", exam_views.exam_list, name="exams"),
     path("exams/<int:exam_id>/", exam_views.exam_page, name="exam"),
     path("images/sort/", image_views.sorting_page, name="sort-images"),

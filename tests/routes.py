@@ -39,6 +39,10 @@ API_ROLES = {
         set-aside take-in split-again lost-sentences removals lift-removal current-label-set
         order-sources ask-language-model forget-faults attributes chexpert""",
 }
+ROLES["curator"] += " cohorts new-cohort cohort edit-cohort select-cohort delete-cohort"
+ROLES["admin"] += " export-cohort cohort-overlap"
+API_ROLES["curator"] += " exam-attributes cohorts cohort select-cohort cohort-exams"
+API_ROLES["admin"] += " manifest-csv manifest-parquet cohort-overlap"
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}
 NEEDS["dataset"] = NEEDS["api-dataset"] = set(Role.values)

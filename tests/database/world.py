@@ -9,6 +9,7 @@ from review import references, studies
 from tests.database import building
 from tests.database.building import grade, member, run_jobs, write_table
 from tests.database.curation.checks.checking import draw, read_and_close
+from tests.database.curation.cohorts.in_world import add_cohorts
 from training.runs import create_run
 
 TINY = {"epochs": "1", "image_size": "32", "crop_size": "32", "blocks": "1,1", "growth": "2"}
@@ -64,6 +65,7 @@ class World:
         exam = dataset.exams.get(source_id="test-exam-3")
         self.values = {
             "slug": dataset.slug,
+            **add_cohorts(dataset, admin),
             "user_id": self.people["curator"].pk,
             "job_id": upload.pk,
             "import_id": source.pk,

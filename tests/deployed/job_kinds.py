@@ -100,6 +100,16 @@ def refreshing(ward, deployment):
     yield job["result"]
 
 
+def selecting_a_cohort(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    asked = {"name": "Sample", "criteria": {"sample": 5, "seed": 1}}
+    cohort = ward.lead("POST", f"{dataset}/cohorts/", json=asked)
+    yield dataset
+    exams = ward.lead("GET", f"{dataset}/cohorts/{cohort['id']}/exams/")["results"]
+    yield [exam["exam_id"] for exam in exams]
+
+
 def reranking(ward, deployment):
     dataset, _ = _filled_dataset(ward)
     yield
@@ -233,6 +243,7 @@ SCENARIOS = {
     "remove-patient": removing,
     "split-reports-again": splitting_again,
     "draw-label-check": drawing_a_label_check,
+    "select-cohort": selecting_a_cohort,
     "refresh-queue": refreshing,
     "rerank-queue": reranking,
     "import-tags": importing_tags,

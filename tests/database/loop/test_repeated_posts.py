@@ -116,6 +116,8 @@ def typed(scene):
         "agreement": ("grades.csv", GRADES),
         "label-checks": ("reference.csv", reference),
         "upload-answers": ("reference.csv", reference),
+        "new-cohort": ("ids.txt", case.encode()),
+        "edit-cohort": ("ids.txt", case.encode()),
         "score": ("new.png", dataset.exams.first().images.first().file.read_bytes()),
     }
     fields = {
@@ -260,6 +262,7 @@ def bodies(scene):
         "api-aid": {"position": 0},
         "api-members": {"username": "typed", "roles": ["reader"]},
         "api-imports": {"files": files["imports"]},
+        "api-cohorts": {"name": "Typed"},
         "api-findings": {"name": "Typed"},
         "api-tags": tag,
         "api-undo-tag": {
