@@ -43,6 +43,17 @@ ROLES["curator"] += " cohorts new-cohort cohort edit-cohort select-cohort delete
 ROLES["admin"] += " export-cohort cohort-overlap"
 API_ROLES["curator"] += " exam-attributes cohorts cohort select-cohort cohort-exams"
 API_ROLES["admin"] += " manifest-csv manifest-parquet cohort-overlap"
+ROLES[
+    "curator"
+] += """ validations validation whole-validation validation-overview validation-finding
+    validation-curves validation-subgroups validation-months download-validation validation-table"""
+ROLES["admin"] += " new-validation delete-validation uploaded-references delete-reference"
+API_ROLES["curator"] += (
+    " validations validation validation-results validation-report validation-table"
+)
+API_ROLES["admin"] += " uploaded-references uploaded-reference"
+# A curator may read these, and only an admin may send anything else to them.
+CHANGED_BY_ADMINS = {"api-validations", "api-validation"}
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}
 NEEDS["dataset"] = NEEDS["api-dataset"] = set(Role.values)

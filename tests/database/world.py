@@ -10,6 +10,7 @@ from tests.database import building
 from tests.database.building import grade, member, run_jobs, write_table
 from tests.database.curation.checks.checking import draw, read_and_close
 from tests.database.curation.cohorts.in_world import add_cohorts
+from tests.database.validation.reports.in_the_world import add_validation
 from training.runs import create_run
 
 TINY = {"epochs": "1", "image_size": "32", "crop_size": "32", "blocks": "1,1", "growth": "2"}
@@ -91,3 +92,4 @@ class World:
             "table": "agreement",
             "token": "x",
         }
+        self.values |= add_validation(self)

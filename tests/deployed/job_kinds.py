@@ -235,7 +235,18 @@ def drawing_a_label_check(ward, deployment):
     yield sample
 
 
+def validating(ward, deployment):
+    models = ward.lead("GET", "ward/models/")["results"]
+    [model] = [each["id"] for each in models if each["run"] == ward.example["run"]["id"]]
+    design = {"model": model, "reference_id": ward.example["labels"]["label_set"]}
+    yield
+    validation = ward.lead("POST", "ward/validations/", json=design)
+    yield "ward"
+    yield ward.lead("GET", f"ward/validations/{validation['id']}/figures.csv")
+
+
 SCENARIOS = {
+    "evaluate": validating,
     "reorder-sources": reordering_sources,
     "import": importing,
     "preview-import": previewing,

@@ -118,6 +118,7 @@ def typed(scene):
         "upload-answers": ("reference.csv", reference),
         "new-cohort": ("ids.txt", case.encode()),
         "edit-cohort": ("ids.txt", case.encode()),
+        "uploaded-references": ("reference.csv", reference),
         "score": ("new.png", dataset.exams.first().images.first().file.read_bytes()),
     }
     fields = {
@@ -280,6 +281,8 @@ def bodies(scene):
         "api-post-hoc": {"run": values["run_id"]},
         "api-label-checks": {"name": "Typed"},
         "api-upload-label-check": {"name": "Typed", "file": files["label-checks"]},
+        "api-validations": {"model": world.validation.model_id},
+        "api-uploaded-references": {"name": "Typed", "file": files["uploaded-references"]},
         "api-answers": {"file": files["upload-answers"]},
         "api-grade-files": {"file": files["agreement"]},
     }

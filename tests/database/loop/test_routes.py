@@ -19,7 +19,7 @@ from jobs.models import Job
 from review.models import Grade, Question, Study
 from tests.database import building
 from tests.database.building import client_of, member
-from tests.routes import NEEDS, PUBLIC, SIGNED_IN, addresses, routes
+from tests.routes import CHANGED_BY_ADMINS, NEEDS, PUBLIC, SIGNED_IN, addresses, routes
 
 METHODS = ("get", "post", "put", "patch", "delete")
 
@@ -41,8 +41,10 @@ def test_every_route_is_listed():
 def test_each_role_reaches_its_own_routes_and_no_others(world, role):
     client, holds = client_of(world.people[role]), {role, "curator"} if role == "admin" else {role}
     for name, address in addresses(world.values):
-        statuses = {request(client, method, address).status_code for method in METHODS} - {405}
-        assert statuses == {403} if holds.isdisjoint(NEEDS[name]) else 403 not in statuses, name
+        for method in METHODS:
+            needs = {"admin"} if name in CHANGED_BY_ADMINS and method != "get" else NEEDS[name]
+            status = request(client, method, address).status_code
+            assert status == 405 or (status == 403) == holds.isdisjoint(needs), (name, method)
 
 
 def test_strangers_are_sent_to_sign_in_and_other_datasets_objects_do_not_exist(world):
