@@ -9,14 +9,18 @@ PUBLIC |= {"provider-sign-in", "provider-return"}
 SIGNED_IN = {"home", "datasets", "password", "tokens", "api-presets", "api-datasets"}
 ROLES = {
     "reader": "reading read case-image grade aid sign-off",
-    "curator": """exams exam exam-image job-status tagger next-sentences decide tagging-progress
+    "curator": """models model error-review review-errors mark-error suspect-review review-suspects
+        mark-suspect reviewed-exam reviewed-image
+        exams exam exam-image job-status tagger next-sentences decide tagging-progress
         refresh-queue coverage-chart sentences sentence rules write-rule rule approve-rule
         revoke-rule ontology new-finding export-ontology finding label-sets build-label-set
         label-noise search label-set compare-label-sets positives suspects sort-images
         flagged-images heat-maps label-checks label-check next-report read-report settle-report
         upload-answers close-label-check delete-label-check label-errors delete-label-set describe-label-set
         sources train-classifier""",
-    "admin": """imports import people change-roles new-link jobs job cancel-job retry-job
+    "admin": """upload-scores score-import discard-scores edit-model delete-model rejected-scores
+        unscored-exams error-marks suspect-marks
+        imports import people change-roles new-link jobs job cancel-job retry-job
         set-overlap import-ontology finding-fate download-labels runs run run-curves finding-curves
         studies new-study study edit-study question assign-reader unassign-reader open-study
         close-study delete-draft grades upload-reference adjudicate compare-run study-results
@@ -28,11 +32,13 @@ ROLES = {
 }
 API_ROLES = {
     "reader": "assignments worklist case grade aid sign-off",
-    "curator": """job exams exam view preview findings finding sentences queue refresh tags undo-tag
+    "curator": """models scoring-model error-review cell-exams error-marks suspect-marks
+        job exams exam view preview findings finding sentences queue refresh tags undo-tag
         rules rule approve-rule revoke-rule label-sets label-set heat-maps label-checks label-check
         upload-label-check answers close-label-check label-figures label-errors finding-versions
         source-figures sources train-classifier""",
-    "admin": """members member audit jobs cancel-job retry-job imports import preview-import
+    "admin": """unscored-exams score-imports score-import score-rejections export-error-marks
+        members member audit jobs cancel-job retry-job imports import preview-import
         start-import undo-import rejections patient fate tag-file labels datasheet runs run model
         comparison predictions studies study question hits readers reader open-study close-study
         results grades reference post-hoc disputes grade-files sample

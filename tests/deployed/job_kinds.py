@@ -75,6 +75,29 @@ def previewing(ward, deployment):
     yield job["result"]
 
 
+def _send_scores(ward, dataset, **options):
+    rows = [f"{exam},0.{len(exam)}" for exam, *_ in _exams_of(ward, dataset)]
+    table = ("scores.csv", "\n".join(["exam_id,mass", *rows[1:], "stranger,0.5"]))
+    sent = {"data": {"name": "Vendor", **options}, "files": {"file": table}}
+    return ward.lead("POST", f"{dataset}/score-imports/", **sent)
+
+
+def previewing_scores(ward, deployment):
+    yield
+    _send_scores(ward, "ward", preview=True)
+    job = yield "ward"
+    yield job["result"]
+
+
+def importing_scores(ward, deployment):
+    dataset, _ = _filled_dataset(ward)
+    yield
+    _send_scores(ward, dataset)
+    job = yield dataset
+    [model] = ward.lead("GET", f"{dataset}/models/")["results"]
+    yield job["result"]["tally"], ward.lead("GET", f"{dataset}/models/{model['id']}/unscored.csv")
+
+
 def undoing(ward, deployment):
     dataset, source = _filled_dataset(ward)
     yield
@@ -266,4 +289,6 @@ SCENARIOS = {
     "draw-cases": drawing,
     "analyse-study": analysing,
     "analyse-file": analysing_a_file,
+    "preview-scores": previewing_scores,
+    "import-scores": importing_scores,
 }

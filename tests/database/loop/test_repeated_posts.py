@@ -22,6 +22,8 @@ from review import studies
 from tests.database import building
 from tests.database.building import client_of, member, run_jobs, url, write_table
 from tests.database.loop.walking import every_row, forms_on, rolled_back
+from tests.database.validation.error_review.in_world import marks_to_post
+from tests.database.validation.scores.in_world import SCORES
 from tests.database.world import TINY
 from tests.routes import addresses
 from training.runs import create_run
@@ -110,6 +112,7 @@ def typed(scene):
     reference = f"exam_id,mass\n{sampled},1\n".encode()
     files = {
         "imports": ("exams.csv", b"exam_id,report\nuploaded,Mass.\n"),
+        "upload-scores": SCORES,
         "import-ontology": ("ontology.toml", export_ontology(dataset).encode()),
         "transfer-tags": ("tags.jsonl", "".join(export_tags(dataset)).encode()),
         "upload-reference": ("truth.csv", f"case,finding,truth\n{case},cardiomegaly,1\n".encode()),
@@ -231,7 +234,7 @@ def test_every_form_acts_once_and_never_ends_on_an_error_page(scene):
     assert only_for_posts(scene) - {form.route for form in forms} == SCRIPTS
 
 
-SCRIPTS = {"next-sentences", "decide", "grade", "aid", "sign-off"}
+SCRIPTS = {"next-sentences", "decide", "grade", "aid", "sign-off", "mark-error", "mark-suspect"}
 
 
 def only_for_posts(scene):
@@ -255,6 +258,8 @@ def bodies(scene):
         "rating": 1,
     }
     return {
+        **marks_to_post(world),
+        "api-score-imports": {"name": "Typed", "file": SCORES},
         "next-sentences": {},
         "decide": tag | {"action": "tag"},
         "grade": grade,
