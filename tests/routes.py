@@ -12,6 +12,8 @@ ROLES = {
     "curator": """models model error-review review-errors mark-error suspect-review review-suspects
         mark-suspect reviewed-exam reviewed-image
         exams exam exam-image job-status tagger next-sentences decide tagging-progress
+    "reader": "reading read case-image case-report grade aid sign-off",
+    "curator": """exams exam exam-image job-status tagger next-sentences decide tagging-progress
         refresh-queue coverage-chart sentences sentence rules write-rule rule approve-rule
         revoke-rule ontology new-finding export-ontology finding label-sets build-label-set
         label-noise search label-set compare-label-sets positives suspects sort-images
@@ -23,7 +25,7 @@ ROLES = {
         imports import people change-roles new-link jobs job cancel-job retry-job
         set-overlap import-ontology finding-fate download-labels runs run run-curves finding-curves
         studies new-study study edit-study question assign-reader unassign-reader open-study
-        close-study delete-draft grades upload-reference adjudicate compare-run study-results
+        close-study study-protocol amend-study study-marks delete-draft grades upload-reference adjudicate compare-run study-results
         study-roc study-forest study-table agreement agreement-forest agreement-table file-results
         file-forest file-table compare-runs score predictions undo-import rejected removals audit
         export-audit remove-member transfer-tags export-tags datasheet download-run run-finding
@@ -34,6 +36,8 @@ API_ROLES = {
     "reader": "assignments worklist case grade aid sign-off",
     "curator": """models scoring-model error-review cell-exams error-marks suspect-marks
         job exams exam view preview findings finding sentences queue refresh tags undo-tag
+    "reader": "assignments worklist case case-report grade aid sign-off",
+    "curator": """job exams exam view preview findings finding sentences queue refresh tags undo-tag
         rules rule approve-rule revoke-rule label-sets label-set heat-maps label-checks label-check
         upload-label-check answers close-label-check label-figures label-errors finding-versions
         source-figures sources train-classifier""",
@@ -41,7 +45,7 @@ API_ROLES = {
         members member audit jobs cancel-job retry-job imports import preview-import
         start-import undo-import rejections patient fate tag-file labels datasheet runs run model
         comparison predictions studies study question hits readers reader open-study close-study
-        results grades reference post-hoc disputes grade-files sample
+        study-conduct study-protocol study-progress study-marks results grades reference post-hoc disputes grade-files sample
         set-aside take-in split-again lost-sentences removals lift-removal current-label-set
         order-sources ask-language-model forget-faults attributes chexpert""",
 }

@@ -138,6 +138,7 @@ def typed(scene):
         "people": {"roles": "reader"},
         "label-noise": {"finding": mass.pk},
         "new-study": {"findings": dataset.findings.get(key="cardiomegaly").pk},
+        "amend-study": {"reason": "Typed", "note": "Typed"},
         "assign-reader": {"user": member(dataset, "spare", "reader").pk},
     }
     return fields, by_route, files
@@ -281,6 +282,7 @@ def bodies(scene):
         "api-studies": {"title": "Typed", "findings": ["cardiomegaly"]},
         "api-hits": {"checked": [], "struck": []},
         "api-readers": {"username": "spare"},
+        "api-study-conduct": {"reason": "Typed", "note": "Typed"},
         "api-reference": {"file": files["upload-reference"]},
         "api-disputes": {"present": [], "absent": []},
         "api-post-hoc": {"run": values["run_id"]},
