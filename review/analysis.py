@@ -1,7 +1,6 @@
 """The job that turns a closed study's grades into its results."""
 
 import platform
-from collections.abc import Callable, Sequence
 from importlib import metadata
 
 import numpy as np
@@ -13,104 +12,68 @@ from jobs.claims import Claim
 from jobs.registry import Publish
 from jobs.results import JobResult
 from ml.roc import auc, auc_interval
-from review.grading import counted_grades
-from review.model_answers import model_answers
-from review.models import Assignment, Case, Grade, Question, Study
-from review.results import THE_MODEL, Aid, PostHocRun, QuestionResult, Repeats
-from review.stats.accuracy import accuracy_of, aid_changes, roc_points
+from review.answer_sheets import AnswerSheet, StudyAnswers, answers_of, calls_of
+from review.endpoint_results import (
+    NO_REFERENCE,
+    agreement_standing,
+    correct_secondary,
+    planned_endpoints,
+    post_hoc_endpoints,
+)
+from review.model_answers import ModelAnswers, model_answers
+from review.models import Assignment, Study
+from review.results import (
+    AIDED,
+    THE_MODEL,
+    UNAIDED,
+    Aid,
+    Comparison,
+    PostHocRun,
+    QuestionResult,
+    Repeats,
+)
+from review.stats.accuracy import Accuracy, accuracy_of, aid_changes, mean_roc, roc_points
 from review.stats.agreement import (
-    Answers,
     agreement_row,
     compare_answers,
     counted_cases,
     describe_finding,
 )
-from review.stats.mrmc import analyse_mrmc
-from review.stats.readings import Ratings
+from review.stats.readings import Endpoint
+from training.models import Run
+from validation.scores.models import Model
 
-NUMBERS: dict[str, float] = {Grade.Answer.PRESENT: 1, Grade.Answer.ABSENT: 0}
+SAW_THE_MODEL = (
+    "The readers saw the model's answers. So they are not independent of it, or of each other, "
+    "and agree more than they would alone."
+)
 
 
 class AnalysedStudy(JobResult):
     versions: dict[str, str] = {"Readroom": "0.1.0"}  # for results that 0.1.0 stored
 
 
-class AnswerSheet:
-    """All that was said on one question, as arrays with a row per case and a column per reader."""
-
-    def __init__(
-        self,
-        question: Question,
-        cases: Sequence[Case],
-        readers: Sequence[Assignment],
-        grades: Sequence[Grade],
-        repeats: Sequence[Grade],
-    ) -> None:
-        rows = {case.pk: row for row, case in enumerate(cases)}
-        columns = {reader.pk: column for column, reader in enumerate(readers)}
-
-        def matrix(among: Sequence[Grade], aided: bool, value: Callable[[Grade], float]) -> Answers:
-            filled = np.full((len(rows), len(columns)), np.nan)
-            for grade in among:
-                if grade.question_id == question.pk and grade.aided == aided:
-                    filled[rows[grade.case_id], columns[grade.assignment_id]] = value(grade)
-            return filled
-
-        def answer(grade: Grade) -> float:
-            return NUMBERS.get(grade.answer, np.nan)
-
-        def rating(grade: Grade) -> float:
-            return grade.rating or np.nan
-
-        self.names = [_name_in_tables(reader) for reader in readers]
-        self.unaided = matrix(grades, False, answer)
-        self.aided = matrix(grades, True, answer)
-        self.repeated = matrix(repeats, False, answer)
-        self.unaided_ratings = matrix(grades, False, rating)
-        self.aided_ratings = matrix(grades, True, rating)
-        unassessed = matrix(grades, False, lambda grade: grade.answer not in NUMBERS)
-        self.cannot_assess = int(np.nansum(unassessed))
-
-        opinions = question.opinions.filter(case__in=cases)
-        said = np.array(list(opinions.values_list("report", "score", "reference")), float)
-        self.report, self.scores, self.truth = said.T
-        self.model: Answers | None = None
-        if question.threshold is not None:
-            self.model = (self.scores >= question.threshold).astype(float)
-
-
 def analyse_study(claim: Claim, study_id: int) -> Publish:
     study = Study.objects.get(pk=study_id)
     claim.progress("Comparing answers")
-    cases = list(study.counted_cases.select_related("frontal", "lateral"))
-    if not cases:
+    answers = answers_of(study)
+    if not answers.cases:
         Study.objects.filter(pk=study_id).update(results=[])
         raise Refusal("Every patient of this study has been removed.")
-    readers = list(study.assignments.select_related("user"))
-    grades = counted_grades(study)
-    repeats = counted_grades(study, repeats=True)
-    sheets = {
-        question: AnswerSheet(question, cases, readers, grades, repeats)
-        for question in study.questions.all()
-    }
-    results = {question: _describe(study, question, sheet) for question, sheet in sheets.items()}
+    results = []
+    for done, sheet in enumerate(answers.sheets):
+        claim.progress("Comparing answers", done / len(answers.sheets))
+        results.append(_describe(study, answers, sheet))
+    correct_secondary(results)
 
-    shares = {question: float(np.mean(sheet.report == 1)) for question, sheet in sheets.items()}
-    for run in study.post_hoc_runs.order_by("pk"):
-        by_run = model_answers(claim, study, run, cases, shares, heat=False)
-        for question, answers in by_run.items():
-            sheet = sheets[question]
-            calls = (answers.scores >= answers.threshold).astype(float)
-            row = PostHocRun(
-                run=str(run),
-                threshold=answers.threshold,
-                threshold_basis=answers.basis,
-                **dict(agreement_row(sheet.unaided, calls, sheet.report, study.seed)),
-            )
-            results[question].post_hoc.append(row)
+    shares = {sheet.question: float(np.mean(sheet.report == 1)) for sheet in answers.sheets}
+    for model in post_hoc_models(study):
+        by_model = model_answers(claim, study, model, answers.cases, shares, heat=False)
+        for result, sheet in zip(results, answers.sheets, strict=True):
+            _add_post_hoc(result, sheet, str(model), by_model[sheet.question], study.seed)
 
     def publish() -> AnalysedStudy:
-        stored = [result.model_dump(mode="json") for result in results.values()]
+        stored = [result.model_dump(mode="json") for result in results]
         Study.objects.filter(pk=study_id, job=claim.job).update(results=stored)
         versions = {
             "Readroom": settings.READROOM_VERSION,
@@ -123,21 +86,24 @@ def analyse_study(claim: Claim, study_id: int) -> Publish:
     return publish
 
 
+def post_hoc_models(study: Study) -> list[Run | Model]:
+    return [*study.post_hoc_runs.order_by("pk"), *study.post_hoc_models.order_by("pk")]
+
+
 def _name_in_tables(reader: Assignment) -> str:
     return f"{reader.user} (not blind)" if reader.knew_pools else str(reader.user)
 
 
-def _describe(study: Study, question: Question, sheet: AnswerSheet) -> QuestionResult:
+def _describe(study: Study, answers: StudyAnswers, sheet: AnswerSheet) -> QuestionResult:
+    question, baseline = sheet.question, sheet.answers[sheet.baseline]
+    names = [_name_in_tables(reader) for reader in answers.readers]
     agreement = describe_finding(
-        question.name,
-        sheet.names,
-        sheet.unaided,
-        sheet.model,
-        sheet.report,
-        study.seed,
-        study.margin,
+        question.name, names, baseline, sheet.model, sheet.report, study.seed, study.margin
     )
-    positive = int((sheet.report[counted_cases(sheet.unaided, sheet.model)] == 1).sum())
+    if study.groups > 1:  # Nobody was asked for another group's cases.
+        agreement.unanswered -= int((~answers.assigned).sum())
+        agreement.pairs = [pair for pair in agreement.pairs if pair.cases]
+    positive = int((sheet.report[counted_cases(baseline, sheet.model)] == 1).sum())
     result = QuestionResult(
         positive=positive,
         other=agreement.cases - positive,
@@ -145,57 +111,77 @@ def _describe(study: Study, question: Question, sheet: AnswerSheet) -> QuestionR
         missing=agreement.unanswered - sheet.cannot_assess,
         threshold=question.threshold,
         threshold_basis=question.threshold_basis,
-        repeats=_repeats(sheet),
+        repeats=_repeats(sheet, names),
         post_hoc=[],
+        standing=agreement_standing(study, sheet),
+        endpoints=planned_endpoints(study, answers, sheet),
         **dict(agreement),
     )
-    if study.split == Split.VALIDATION and sheet.model is not None:
+    if study.run_id and Split.VALIDATION in study.splits:
+        which = "These are" if len(study.splits) == 1 else "These may include"
         result.warnings.append(
-            "These are validation cases, on which the model was tuned, so they flatter it."
+            f"{which} validation cases, on which the model was tuned, so they flatter it."
         )
+    if sheet.baseline == AIDED:
+        result.warnings.append(SAW_THE_MODEL)
     if study.reference:
-        _add_accuracy(result, sheet)
-    if study.is_aided:
-        result.aid = _effect_of_aid(sheet)
+        _add_accuracy(result, sheet, names)
+    if study.compares_treatments:
+        result.aid = _effect_of_aid(result, sheet, names)
     return result
 
 
-def _repeats(sheet: AnswerSheet) -> list[Repeats]:
+def _repeats(sheet: AnswerSheet, names: list[str]) -> list[Repeats]:
     rows = []
-    for name, first, again in zip(sheet.names, sheet.unaided.T, sheet.repeated.T, strict=True):
+    baseline = sheet.answers[sheet.baseline]
+    for name, first, again in zip(names, baseline.T, sheet.repeated.T, strict=True):
         shared = compare_answers(first, again)
         if shared.cases:
             rows.append(Repeats(reader=name, **dict(shared)))
     return rows
 
 
-def _add_accuracy(result: QuestionResult, sheet: AnswerSheet) -> None:
-    result.accuracy = [
-        accuracy_of(name, answers, sheet.truth)
-        for name, answers in zip(sheet.names, sheet.unaided.T, strict=True)
-    ]
+def _add_accuracy(result: QuestionResult, sheet: AnswerSheet, names: list[str]) -> None:
+    def of_readers(treatment: str) -> list[Accuracy]:
+        own = zip(names, sheet.answers[treatment].T, strict=True)
+        return [accuracy_of(name, answers, sheet.truth) for name, answers in own]
+
+    result.accuracy = of_readers(sheet.baseline)
+    if len(sheet.answers) > 1:
+        result.aided_accuracy = of_readers(AIDED)
+    if sheet.is_rated:
+        curves = {name: mean_roc(own, sheet.truth) for name, own in sheet.ratings.items()}
+        result.readers_roc = {name: curve for name, curve in curves.items() if curve}
     if sheet.model is None:
         return
     result.accuracy.append(accuracy_of(THE_MODEL, sheet.model, sheet.truth))
-    known = ~np.isnan(sheet.truth)
+    known = ~np.isnan(sheet.truth) & ~np.isnan(sheet.scores)
     result.auc = auc(sheet.scores[known], sheet.truth[known] == 1)
     if result.auc is not None:
         result.auc_interval = auc_interval(sheet.scores[known], sheet.truth[known] == 1)
         result.roc = roc_points(sheet.scores[known], sheet.truth[known])
 
 
-def _effect_of_aid(sheet: AnswerSheet) -> Aid:
-    """Aided minus unaided, on every rating of a case that has a reference."""
-    aid = Aid(**dict(aid_changes(sheet.unaided, sheet.aided, sheet.truth)))
-    if np.isnan(sheet.truth).all():
-        aid.undefined = "The analysis needs a reference standard."
-        return aid
-    ratings = np.stack([sheet.aided_ratings.T, sheet.unaided_ratings.T])
-    ratings[:, :, np.isnan(sheet.truth)] = np.nan
-    try:
-        aid.mrmc = analyse_mrmc(
-            Ratings(ratings, sheet.truth == 1, ["aided", "unaided"], sheet.names)
-        )
-    except Refusal as cause:
-        aid.undefined = str(cause)
+def _effect_of_aid(result: QuestionResult, sheet: AnswerSheet, names: list[str]) -> Aid:
+    """Its test is the AUC endpoint's again, where programs written for 0.1.0 look for it."""
+    aid = Aid(**dict(aid_changes(sheet.answers[UNAIDED], sheet.answers[AIDED], sheet.truth)))
+    aid.undefined = NO_REFERENCE
+    for row in result.endpoints or []:
+        if (row.endpoint, row.comparison) == (Endpoint.AUC, Comparison.AID):
+            aid.mrmc = row.mrmc and row.mrmc.model_copy(update={"readers": names})
+            aid.undefined = row.undefined or None
     return aid
+
+
+def _add_post_hoc(
+    result: QuestionResult, sheet: AnswerSheet, name: str, model: ModelAnswers, seed: int
+) -> None:
+    calls = calls_of(model.scores, model.threshold)
+    agreement = agreement_row(sheet.answers[sheet.baseline], calls, sheet.report, seed)
+    result.post_hoc.append(
+        PostHocRun(
+            run=name, threshold=model.threshold, threshold_basis=model.basis, **dict(agreement)
+        )
+    )
+    added = post_hoc_endpoints(sheet, name, model.scores, model.threshold, model.scale)
+    result.endpoints = [*(result.endpoints or []), *added]

@@ -79,6 +79,8 @@ class QuestionResult(FindingAgreement):
     auc_interval: IfAny[tuple[float, float]] = None
     roc: IfAny[Curve] = None
     aid: IfAny[Aid] = None
+    standing: IfAny[Standing] = None  # of the agreement rate as an endpoint
+    p_holm: IfAny[float] = None
     aided_accuracy: IfAny[list[Accuracy]] = None
     readers_roc: IfAny[dict[str, Curve]] = None  # the readers' mean, by treatment
     # Reading time stands with the primary finding. None in results of an earlier release.

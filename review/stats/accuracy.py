@@ -63,3 +63,20 @@ def roc_points(scores: Answers, truth: Answers) -> tuple[list[float], list[float
         return (1 - np.searchsorted(np.sort(among), thresholds) / len(among)).tolist()
 
     return called_positive(scores[truth == 0]), called_positive(scores[truth == 1])
+
+
+def mean_roc(ratings: Answers, truth: Answers) -> tuple[list[float], list[float]] | None:
+    """Of readers, averaged along the diagonal, so that its area is the mean of their AUCs.
+
+    `ratings` is cases x readers. As for an AUC, a reader needs two positives and two negatives.
+    """
+    curves = []
+    for own in ratings.T:
+        rated = ~np.isnan(own) & ~np.isnan(truth)
+        if min((truth[rated] == 1).sum(), (truth[rated] == 0).sum()) >= 2:
+            curves.append(np.array(roc_points(own[rated], truth[rated])))
+    if not curves:
+        return None
+    along = np.unique(np.concatenate([false + true for false, true in curves]).round(6))
+    across = np.mean([np.interp(along, f + t, t - f) for f, t in curves], axis=0)
+    return ((along - across) / 2).round(6).tolist(), ((along + across) / 2).round(6).tolist()

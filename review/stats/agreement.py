@@ -36,6 +36,7 @@ class Agreement(BaseModel):
     delta: float | None
     ci_low: float | None
     ci_high: float | None
+    p: float | None = None  # of `delta`, from the same resamples as its interval
     fleiss_kappa: float | None
     gwet_ac1: float | None
     positive_agreement: float | None
@@ -126,6 +127,7 @@ def agreement_row(
         delta=_mean(differences),
         ci_low=low,
         ci_high=high,
+        p=bootstrap_p(differences, seed),
         fleiss_kappa=_beyond_chance(observed, 1 - by_chance),
         gwet_ac1=_beyond_chance(observed, by_chance),
         positive_agreement=_ratio(present @ (present - 1), present @ (answered - 1)),
@@ -150,16 +152,27 @@ def agreement_row(
 
 
 def bootstrap_interval(values: Answers, seed: int) -> tuple[float | None, float | None]:
-    """The 95% percentile interval of the mean, resampling cases.
-
-    Cases with the same value are interchangeable, so a resample is one multinomial draw.
-    """
+    """The 95% percentile interval of the mean, resampling cases."""
     if len(values) < 2:
         return None, None
+    low, high = np.quantile(_resampled_means(values, seed), [0.025, 0.975]).round(10)
+    return float(low), float(high)
+
+
+def bootstrap_p(values: Answers, seed: int) -> float | None:
+    """Two-sided, for a mean of 0: the level at which the percentile interval would just hold it."""
+    if len(values) < 2:
+        return None
+    means = _resampled_means(values, seed).round(10)
+    beyond = int(min((means <= 0).sum(), (means >= 0).sum()))
+    return min(2 * (beyond + 1) / (RESAMPLES + 1), 1)
+
+
+def _resampled_means(values: Answers, seed: int) -> Answers:
+    """Cases with the same value are interchangeable, so a resample is one multinomial draw."""
     distinct, counts = np.unique(values.round(12), return_counts=True)
     draws = np.random.default_rng(seed).multinomial(len(values), counts / len(values), RESAMPLES)
-    low, high = np.quantile(draws @ distinct / len(values), [0.025, 0.975]).round(10)
-    return float(low), float(high)
+    return draws @ distinct / len(values)
 
 
 def reader_rates(readers: Answers) -> list[float | None]:

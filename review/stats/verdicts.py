@@ -17,6 +17,13 @@ def verdict(low: float | None, high: float | None, margin: float | None) -> str:
     return f"{words}; {outcome} at a margin of {margin:g}"
 
 
+def overturned(words: str) -> str:
+    """The verdict of a secondary endpoint whose difference does not survive Holm's correction."""
+    for claim in ("agrees more", "agrees less"):
+        words = words.replace(claim, "no difference shown after Holm's correction")
+    return words
+
+
 def why_no_verdict(cases: int, commoner_share: float, commoner_answer: str, width: float) -> str:
     """Empty if an interval of this width, on these cases, can carry a verdict."""
     if cases < FEW_CASES:

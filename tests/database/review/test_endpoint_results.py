@@ -1,0 +1,148 @@
+import uuid
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from review import studies
+from review.models import Grade
+from tests.database.building import client_of, run_jobs
+from tests.database.review.simulating import (
+    closed,
+    read_everything,
+    simulated_draft,
+    simulated_study,
+)
+from tests.database.review.steps import address, text_of
+from tests.database.validation.reports.validating import outside_model
+
+HEART = "cardiomegaly"
+FIGURES = {
+    "auc": roc_auc_score,
+    "sensitivity": lambda truth, ratings: np.mean(ratings[truth == 1] >= 50),
+    "specificity": lambda truth, ratings: np.mean(ratings[truth == 0] < 50),
+}
+
+
+def results(study, by):
+    return client_of(by).get(address("api-results", study)).json()["findings"]
+
+
+def row_of(finding, endpoint, comparison, standing=None):
+    [row] = [
+        row
+        for row in finding["endpoints"]
+        if (row["endpoint"], row["comparison"]) == (endpoint, comparison)
+        and standing in (None, row["standing"])
+    ]
+    return row
+
+
+def by_hand(simulated, endpoint, treatment, exams=None):
+    """Each reader's figure, from the simulation's own record."""
+    figures = []
+    for reader in simulated.study.readers:
+        own = {
+            exam: rating
+            for (*reading, exam), rating in simulated.ratings.items()
+            if reading == [HEART, treatment, reader.user.username] and exam in (exams or [exam])
+        }
+        truth = np.array([simulated.truth[HEART][exam] for exam in own])
+        figures.append(FIGURES[endpoint](truth, np.array(list(own.values()))))
+    return np.array(figures)
+
+
+def test_a_cross_over_with_a_panel_gives_every_endpoint_and_corrects_the_secondary(dataset, admin):
+    simulated = simulated_study(
+        dataset, admin, design="crossover", panel_rule="majority", findings=(HEART, "mass")
+    )
+    assert 0 in simulated.ratings.values()
+    heart, mass = results(simulated.study, admin)
+    for endpoint in FIGURES:
+        expected = [by_hand(simulated, endpoint, treatment) for treatment in ("aided", "unaided")]
+        found = row_of(heart, endpoint, "aid")["mrmc"]
+        assert pytest.approx(np.array(expected)) == np.array(found["by_reader"]).T
+        assert found["difference"] == pytest.approx(np.mean(expected[0] - expected[1]))
+    scored = simulated.scores[HEART]
+    model_auc = roc_auc_score([simulated.truth[HEART][e] for e in scored], list(scored.values()))
+    readers_auc = by_hand(simulated, "auc", "unaided", scored).mean()
+    assert row_of(heart, "auc", "model")["mrmc"]["auc"] == pytest.approx([model_auc, readers_auc])
+    assert heart["auc"] == pytest.approx(model_auc)
+    times = [
+        np.mean([s for (treatment, *_), s in simulated.seconds.items() if treatment == wanted])
+        for wanted in ("aided", "unaided")
+    ]
+    time = row_of(heart, "time", "aid")
+    assert [each["value"] for each in time["mrmc"]["estimates"]] == pytest.approx(times)
+    false, true = heart["readers_roc"]["aided"]
+    mean_auc = by_hand(simulated, "auc", "aided").mean()
+    assert np.trapezoid(true, false) == pytest.approx(mean_auc, abs=1e-5)
+
+    primary, *secondary = heart["endpoints"] + mass["endpoints"]
+    assert primary == row_of(heart, "auc", "aid", "primary")
+    assert (primary["p_holm"], len(secondary)) == (None, 12)
+    secondary.sort(key=lambda row: row["mrmc"]["p"])
+    highest = 0
+    for rank, row in enumerate(secondary):
+        highest = min(max(highest, (12 - rank) * row["mrmc"]["p"]), 1)
+        assert (row["standing"], row["p_holm"]) == ("secondary", pytest.approx(highest))
+        assert (row["verdict"] == "no difference shown") == (highest >= 0.05)
+    assert any(row["mrmc"]["p"] < 0.05 < row["p_holm"] for row in secondary)
+    assert [name for name, _ in heart["reader_aar"]] == [f"doctor{n}" for n in range(4)]
+
+
+def test_a_split_plot_study_misses_nothing_and_tests_non_inferiority(dataset, admin):
+    simulated = simulated_study(
+        dataset,
+        admin,
+        design="sequential",
+        groups=2,
+        primary_endpoint="specificity",
+        endpoint_margin=0.1,
+    )
+    [heart] = results(simulated.study, admin)
+    assert (heart["missing"], len(heart["pairs"])) == (0, 2)
+    row = row_of(heart, "specificity", "aid", "primary")
+    found = row["mrmc"]
+    gains = by_hand(simulated, "specificity", "aided") - by_hand(
+        simulated, "specificity", "unaided"
+    )
+    assert (found["design"], found["difference"]) == ("split-plot", pytest.approx(gains.mean()))
+    one_sided = stats.t.sf((gains.mean() + 0.1) / found["se"], found["df"])
+    assert row["non_inferiority"]["p"] == pytest.approx(one_sided)
+
+
+def test_concurrent_readers_are_compared_as_they_read_and_any_model_can_be_added(dataset, admin):
+    simulated = simulated_study(dataset, admin, design="concurrent")
+    study, truth = simulated.study, simulated.truth[HEART]
+    oracle = outside_model(dataset, {HEART: truth}, name="Oracle", scale="yes-no")
+    studies.compare_model(study, admin, oracle)
+    run_jobs()
+    [heart] = results(study, admin)
+    assert (heart["cases"], heart["standing"], "aid" in heart) == (23, "primary", False)
+    assert "The readers saw the model's answers" in heart["warnings"][-1]
+    added = [row for row in heart["endpoints"] if row["standing"] == "exploratory"]
+    assert [(row["model"], row["endpoint"], row["p_holm"]) for row in added] == [
+        ("Oracle", "sensitivity", None),
+        ("Oracle", "specificity", None),
+    ]
+    missed = 1 - by_hand(simulated, "sensitivity", "aided").mean()
+    assert added[0]["mrmc"]["difference"] == pytest.approx(missed)
+
+
+def test_a_changed_answer_adds_to_the_reading_time_which_needs_no_reference(dataset, admin):
+    simulated = simulated_draft(dataset, admin, cases=4, readers=2, design="crossover")
+    studies.open_study(simulated.study, admin)
+    read_everything(simulated)
+    Grade.objects.update(seconds=10)
+    again = Grade.objects.filter(aided=True).first()
+    again.pk, again.key, again.seconds = None, uuid.uuid4(), 8
+    again.save()
+    study = closed(simulated, admin, with_reference=False).study
+    [heart] = results(study, admin)
+    primary, time = heart["endpoints"]
+    assert (primary["standing"], primary["mrmc"]) == ("primary", None)
+    assert time["mrmc"]["by_reader"] == [[12, 10], [10, 10]]
+    page = text_of(client_of(admin).get(address("study-results", study)))
+    assert "needs a reference standard" in page
