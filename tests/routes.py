@@ -63,7 +63,7 @@ API_ROLES["curator"] += (
 )
 API_ROLES["admin"] += " uploaded-references uploaded-reference"
 # A curator may read these, and only an admin may send anything else to them.
-CHANGED_BY_ADMINS = {"api-validations", "api-validation"}
+CHANGED_BY_ADMINS = {"api-validations", "api-validation", "api-scoring-model"}
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}
 NEEDS |= {f"api-{route}": {role} for role, own in API_ROLES.items() for route in own.split()}
 NEEDS["dataset"] = NEEDS["api-dataset"] = set(Role.values)

@@ -10,7 +10,9 @@ from tests.database import building
 from tests.database.building import grade, member, run_jobs, write_table
 from tests.database.curation.checks.checking import draw, read_and_close
 from tests.database.curation.cohorts.in_world import add_cohorts
+from tests.database.validation.error_review.in_world import add_error_marks
 from tests.database.validation.reports.in_the_world import add_validation
+from tests.database.validation.scores.in_world import add_scores
 from training.runs import create_run
 
 TINY = {"epochs": "1", "image_size": "32", "crop_size": "32", "blocks": "1,1", "growth": "2"}
@@ -93,3 +95,4 @@ class World:
             "token": "x",
         }
         self.values |= add_validation(self)
+        self.values |= add_scores(self) | add_error_marks(self)
