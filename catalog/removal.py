@@ -30,7 +30,7 @@ from jobs.results import JobResult
 from review.models import Study
 from review.studies import erase_cases
 from training.erasing import erase_from_run, erase_from_training, used_any
-from validation.reports.erasing import erase_from_validations
+from validation.reports.erasing import erase_from_validations, validations_with
 from validation.scores.erasing import erase_from_models
 
 REMOVE = "remove-patient"
@@ -42,12 +42,14 @@ class Uses(BaseModel):
     label_sets: list[int]
     runs: list[int]
     studies: list[int]
+    validations: list[int] = []
 
     def with_those_of(self, other: "Uses") -> "Uses":
         return Uses(
             label_sets=sorted({*self.label_sets, *other.label_sets}, reverse=True),
             runs=sorted({*self.runs, *other.runs}, reverse=True),
             studies=sorted({*self.studies, *other.studies}, reverse=True),
+            validations=sorted({*self.validations, *other.validations}, reverse=True),
         )
 
 
@@ -84,6 +86,7 @@ def uses_of(patient: Patient) -> Uses:
         label_sets=[each.pk for each in dataset.label_sets.all() if includes_any(each, exams)],
         runs=[run.pk for run in dataset.runs.all() if used_any(run, exams)],
         studies=list(studies.values_list("pk", flat=True)),
+        validations=[each.pk for each in validations_with(dataset, exams)],
     )
 
 
@@ -118,7 +121,7 @@ def remove_patient(claim: Claim, patient_id: int, uses: dict[str, list[int]]) ->
         # An earlier attempt may have erased some uses, and others may have come since it was asked.
         used = Uses.model_validate(uses).with_those_of(uses_of(patient))
         # Files first, so that the transaction stays short.
-        claim.progress("Erasing from label sets and runs")
+        claim.progress("Erasing from label sets, cohorts, models and validations")
         for label_set in dataset.label_sets.all():
             erase_from_label_set(label_set, exams)
         erase_from_cohorts(dataset, exams)
@@ -170,9 +173,7 @@ def _remove(job: Job, patient_id: int, uses: Uses) -> Removal:
         sentences=len(sentences),
         files_left=sum(not image.is_copy for image in images),
         imports_discarded=leftovers.discard_unread_files(dataset),
-        label_sets=uses.label_sets,
-        runs=uses.runs,
-        studies=uses.studies,
+        **uses.model_dump(),
     ).model_dump()
     audit(job.created_by, dataset, "patient removed", **result)
     return dataset.removals.create(job=job, digests=digests, result=result)
