@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "corpus",
     "jobs",
     "accounts",
+    "manual",
     "common",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -83,9 +84,10 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "readroom.urls"
 
-# A wheel carries templates and static files inside this package; a checkout has them beside it.
+# A wheel carries templates, static files and docs in this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+READROOM_DOCS = _ASSETS / "docs"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -104,6 +106,7 @@ TEMPLATES = [
                 "common.templatetags.form_keys",
                 "common.templatetags.navigation",
                 "curation.checks.templatetags.label_quality",
+                "manual.templatetags.manual",
             ],
         },
     }

@@ -13,6 +13,7 @@ APPS = (
     "curation",
     "jobs",
     "accounts",
+    "manual",
 )
 
 urlpatterns = [path("", include(f"{app}.urls")) for app in APPS]

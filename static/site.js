@@ -4,6 +4,7 @@ import { byId, hasModifier } from "./dom.js";
 import { watchForms } from "./forms.js";
 import { watchPolling } from "./live.js";
 import { sendEverything } from "./outbox.js";
+import { explainTerms } from "./terms.js";
 import { showUnsaved } from "./unsaved.js";
 
 const showKeys = () => byId("help").showModal();
@@ -23,6 +24,7 @@ addEventListener("keydown", (event) => {
   KEYS[event.key]();
 });
 
+explainTerms();
 watchForms();
 watchPolling();
 showUnsaved();

@@ -6,6 +6,7 @@ from accounts.models import Role
 
 PUBLIC = {"sign-in", "sign-out", "join", "health", "api-schema", "api-docs", "api-missing"}
 PUBLIC |= {"provider-sign-in", "provider-return"}
+PUBLIC |= {"manual", "manual-page", "manual-picture", "manual-search"}
 SIGNED_IN = {"home", "datasets", "password", "tokens", "api-presets", "api-datasets"}
 ROLES = {
     "reader": "reading read case-image grade aid sign-off",

@@ -1,0 +1,1 @@
+"""Links from any page into the manual."""
