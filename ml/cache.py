@@ -31,6 +31,15 @@ FEATURES_VERSION = f"{VERSION}.1"  # Raise its second part when features are mad
 Keys = NDArray[np.bytes_]
 
 
+def cached_keys(root: Path) -> Keys:
+    """Of every image that has been resized or encoded."""
+    keys = [np.empty(0, KEY)]
+    for listing in root.glob("*/[!.]*.keys.npy"):
+        with contextlib.suppress(FileNotFoundError):
+            keys.append(np.load(listing))
+    return np.setdiff1d(np.concatenate(keys), [b""])
+
+
 def erase_images(root: Path, keys: Keys) -> None:
     """Overwrite them in the caches of every size, and their features in those of every encoder."""
     delete_unused_shards(root)

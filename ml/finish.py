@@ -19,36 +19,12 @@ from ml.predict import score_exams
 from ml.recipes import Recipe
 from ml.results import SUMMARY_METRICS, RunResults, ShortFindings
 from ml.run_folder import RunFolder, SavedModel
-from ml.sampling import enriched_subset, held_out_rows, validation_rows
+from ml.sampling import ScoredRows, validation_rows
 from ml.schedule import summary_epochs
 from ml.scores import Scores
 from ml.train import Trainer
 
-# Enough to calibrate on, and to search for wrong labels in, without scoring millions.
-VALIDATION_SCORED = 20_000
-TRAINING_SCORED = 20_000
 LIBRARIES = ("torch", "torchvision", "timm", "numpy", "scikit-learn")
-
-
-@dataclasses.dataclass
-class ScoredRows:
-    """The exams that a run scores when it finishes."""
-
-    training: Rows
-    validation: Rows  # unenriched
-    test: Rows
-
-    @classmethod
-    def of(cls, manifest: Manifest, recipe: Recipe) -> "ScoredRows":
-        return cls(
-            training=_sample(manifest, "train", TRAINING_SCORED),
-            validation=_sample(manifest, "validation", VALIDATION_SCORED),
-            test=held_out_rows(manifest, recipe),
-        )
-
-    @property
-    def all(self) -> Rows:
-        return np.unique(np.concatenate([self.training, self.validation, self.test]))
 
 
 def finish_run(trainer: Trainer, folder: RunFolder, progress: Callable[[float], None]) -> None:
@@ -131,10 +107,6 @@ def _use_each_metrics_checkpoint(
             load_weights(folder.best(metric), trainer.net)
             other = score_exams(trainer.net, trainer.recipe, trainer.loader, test)
             setattr(results.summary, metric, summarise(other, labels).value_of(metric))
-
-
-def _sample(manifest: Manifest, split: str, size: int) -> Rows:
-    return enriched_subset(manifest.labels, manifest.labelled(split), size, 0)
 
 
 def _short(manifest: Manifest, rows: Rows, wanted: int) -> list[str]:

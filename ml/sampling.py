@@ -1,15 +1,20 @@
 """Which exams go into each batch, and into the validation and test subsets."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ml.cache import Keys
 from ml.manifest import Manifest, Rows
 from ml.recipes import Recipe
 
 # The subsets do not follow the run's seed, so that runs are scored on the same exams.
 SUBSET_SEED = 2018
+# Enough to calibrate on, and to search for wrong labels in, without scoring millions.
+VALIDATION_SCORED = 20_000
+TRAINING_SCORED = 20_000
 
 
 def enriched_subset(labels: NDArray[np.int8], rows: Rows, sample: int, positives: int) -> Rows:
@@ -36,6 +41,37 @@ def validation_rows(manifest: Manifest, recipe: Recipe) -> Rows:
 def held_out_rows(manifest: Manifest, recipe: Recipe) -> Rows:
     rows = manifest.labelled("test")
     return enriched_subset(manifest.labels, rows, recipe.test_sample, recipe.test_positives)
+
+
+@dataclass
+class ScoredRows:
+    """The exams that a run scores when it finishes."""
+
+    training: Rows
+    validation: Rows  # unenriched
+    test: Rows
+
+    @classmethod
+    def of(cls, manifest: Manifest, recipe: Recipe) -> "ScoredRows":
+        return cls(
+            training=_sample(manifest, "train", TRAINING_SCORED),
+            validation=_sample(manifest, "validation", VALIDATION_SCORED),
+            test=held_out_rows(manifest, recipe),
+        )
+
+    @property
+    def all(self) -> Rows:
+        return np.unique(np.concatenate([self.training, self.validation, self.test]))
+
+
+def _sample(manifest: Manifest, split: str, size: int) -> Rows:
+    return enriched_subset(manifest.labels, manifest.labelled(split), size, 0)
+
+
+def images_in_use(manifest: Manifest, recipe: Recipe) -> Keys:
+    """Of the exams that a run trains on, or scores when it finishes."""
+    rows = np.union1d(manifest.labelled("train"), ScoredRows.of(manifest, recipe).all)
+    return manifest.images[rows, : recipe.view_count]
 
 
 class BatchPlan:

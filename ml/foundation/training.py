@@ -18,7 +18,7 @@ from ml.errors import TrainingError
 from ml.events import Emit, Extracting, Fitting, Scoring, Started
 from ml.feature_cache import CachedEncoder, FeatureCache, Features
 from ml.files import replacing
-from ml.finish import ScoredRows, describe_test, library_versions, save_scores
+from ml.finish import describe_test, library_versions, save_scores
 from ml.foundation.encoding import FrozenEncoder, pin_encoder
 from ml.foundation.fitting import Fit, ReadFeatures, fit_head
 from ml.foundation.head import FeatureHead
@@ -29,6 +29,7 @@ from ml.nets import decoding_order
 from ml.recipes import Recipe
 from ml.results import CrossValidation, Epoch, Validation
 from ml.run_folder import RunFolder, SavedModel
+from ml.sampling import ScoredRows, images_in_use
 from ml.scores import Scores
 
 REPORT_SECONDS = 1
@@ -42,9 +43,7 @@ def train_on_features(folder: RunFolder, root: Path, device: torch.device, emit:
             raise TrainingError(f"The {split} split has no labelled exam with a frontal image.")
     emit(Started([], torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"))
     wanted = ScoredRows.of(manifest, recipe)
-    needed = manifest.images[
-        np.union1d(manifest.labelled("train"), wanted.all), : recipe.view_count
-    ]
+    needed = images_in_use(manifest, recipe)
     cache = FeatureCache(root, recipe)
     encoder = _extract(recipe, cache, root, needed, device, emit)
     _link(cache.weights, folder.encoder)
