@@ -88,9 +88,12 @@ class ImageCache:
         self.size = size
         self._open()
 
+    def missing(self, keys: Keys) -> Keys:
+        return np.setdiff1d(keys[keys != b""], self._keys)
+
     def add_missing(self, keys: Keys, load: Callable[[bytes], PIL.Image.Image]) -> Iterator[float]:
         """Resize what is not here yet, in parallel. Yields the share done."""
-        missing = np.setdiff1d(keys[keys != b""], self._keys)
+        missing = self.missing(keys)
 
         def resized(key: bytes) -> bytes:
             side = (self.size, self.size)

@@ -1,17 +1,14 @@
 """What `python -m ml` does. Each reports through `emit`."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Sequence
-from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
 import torch
-from torch import distributed
 from torch.utils.tensorboard import SummaryWriter
 
 from ml.cache import KEY, ImageCache
@@ -27,6 +24,7 @@ from ml.loading import Loader
 from ml.manifest import Manifest
 from ml.nets import Net
 from ml.predict import heat_maps, score_exams
+from ml.processes import process_group
 from ml.recipes import Recipe
 from ml.results import Epoch
 from ml.run_folder import RunFolder
@@ -41,19 +39,14 @@ def train(folder: RunFolder, cache: Path, emit: Emit) -> None:
         return
     if device.type == "cuda":
         torch.backends.cudnn.benchmark = True
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
-        # The others wait while the first process validates.
-        backend = "nccl" if device.type == "cuda" else "gloo"
-        distributed.init_process_group(backend, timeout=timedelta(hours=2))
-    trainer = Trainer(recipe, _loader(folder.manifest, cache, recipe, device))
-    board = SummaryWriter(str(folder.events)) if trainer.rank == 0 else None
-    for event in trainer.fit(folder):
-        if board:
-            emit(event)
-            if isinstance(event, Epoch):
-                _write_events(board, event)
-    if distributed.is_initialized():
-        distributed.destroy_process_group()
+    with process_group(device):
+        trainer = Trainer(recipe, _loader(folder.manifest, cache, recipe, device))
+        board = SummaryWriter(str(folder.events)) if trainer.rank == 0 else None
+        for event in trainer.fit(folder):
+            if board:
+                emit(event)
+                if isinstance(event, Epoch):
+                    _write_events(board, event)
     if board:
         board.close()
         finish_run(trainer, folder, lambda share: emit(Scoring(share)))
