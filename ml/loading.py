@@ -39,7 +39,7 @@ class Loader:
 
     def batches(self, planned: Iterable[Rows]) -> Iterator[Batch]:
         # Copying out of a memory map releases the interpreter lock, so threads are enough.
-        with ThreadPoolExecutor(THREADS) as pool:
+        with ThreadPoolExecutor(THREADS, initializer=self._use_own_gpu) as pool:
             ahead: deque[Future[Batch]] = deque()
             for rows in planned:
                 ahead.append(pool.submit(self._read, rows))
@@ -47,6 +47,11 @@ class Loader:
                     yield self._move(ahead.popleft().result())
             while ahead:
                 yield self._move(ahead.popleft().result())
+
+    def _use_own_gpu(self) -> None:
+        """A new thread starts on the first GPU, where pinning would take up memory."""
+        if self.device.type == "cuda" and self.device.index is not None:
+            torch.cuda.set_device(self.device)
 
     def _read(self, rows: Rows) -> Batch:
         places = self.places[rows]

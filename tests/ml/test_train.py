@@ -168,10 +168,10 @@ def test_a_step_never_makes_the_host_wait_for_the_gpu(tmp_path, head):
     manifest = Manifest.load(toy_run(tmp_path, "run", recipe, COINS).manifest)
     trainer = Trainer(recipe, Loader(manifest, ImageCache(tmp_path, 32), 2, torch.device("cuda")))
     first, *others = trainer.loader.batches(trainer.plan.epoch(0))
-    trainer.step(first, 0.01)
+    trainer.step(first, first.rows, 0.01)
     torch.cuda.set_sync_debug_mode("error")
     try:
-        losses = [trainer.step(batch, 0.01) for batch in others]
+        losses = [trainer.step(batch, batch.rows, 0.01) for batch in others]
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert torch.stack(losses).isfinite().all()
