@@ -13,19 +13,26 @@ from jobs.dispatch import send
 from jobs.models import Job, Queue
 from ml.presets import PRESETS
 from training import runs
-from training.blinding import SHAPING_SPLITS
+from training.blinding import SHAPING_SPLITS, require_visible_model
+from training.changes import Changes, what_moved
 from training.comparison import Comparison, compare_runs
+from training.estimates import Estimate, estimate_run
 from training.heat_maps import exam_to_explain, heat_map_job
 from training.model_cards import model_download
 from training.models import Run
 from training.new_exams import request_scores
 from training.permissions import (
+    ESTIMATE_RUNS,
     MANAGE_RUNS,
+    REFIT_RUNS,
     SCORE_NEW_EXAMS,
     SEE_HEAT_MAPS,
     SEE_RUNS,
+    SEE_SUSPECT_LABELS,
     SEE_TEST_RESULTS,
 )
+from training.refits import request_refit
+from training.suspects import Suspects, suspect_labels
 
 operation = operations_under("runs")
 
@@ -46,6 +53,8 @@ class RunSerializer(serializers.ModelSerializer):
         fields: tuple[str, ...] = (
             "id",
             "label_set",
+            "cohort",
+            "refit_of",
             "preset",
             "overrides",
             "device",
@@ -75,9 +84,74 @@ class WholeRunSerializer(RunSerializer):
 
 class NewRunSerializer(serializers.Serializer):
     label_set = Id()
+    cohort = Id(default=None, allow_null=True, help_text="It narrows all three splits.")
     preset = serializers.ChoiceField(list(PRESETS))
     overrides = serializers.DictField(child=serializers.CharField(max_length=500), default=dict)
     queue = serializers.ChoiceField(Queue.values, default=Queue.GPU.value)
+
+
+class TriedEncoderSerializer(serializers.Serializer):
+    parameters = serializers.IntegerField()
+    seconds_per_image = serializers.FloatField()
+    device = serializers.CharField(help_text="Of the web server, which the time is for.")
+
+
+class RunEstimateSerializer(serializers.Serializer):
+    exams = serializers.IntegerField()
+    images = serializers.IntegerField()
+    images_to_prepare = serializers.IntegerField(help_text="Those that are not cached.")
+    seconds = serializers.FloatField(allow_null=True)
+    is_longest = serializers.BooleanField(help_text="An early stop may end it sooner.")
+    disk_bytes = serializers.IntegerField(allow_null=True)
+    free_bytes = serializers.IntegerField()
+    encoder = TriedEncoderSerializer(allow_null=True, help_text="Null if it was still loading.")
+
+
+class RefitSerializer(serializers.Serializer):
+    label_set = Id(default=None, allow_null=True, help_text="By default, the latest labels.")
+
+
+class FindingChangeSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    gained = serializers.IntegerField(help_text="Positive labels, on exams that both runs had.")
+    lost = serializers.IntegerField()
+    training_before = serializers.IntegerField(allow_null=True)
+    training_after = serializers.IntegerField()
+    auc_before = serializers.FloatField(source="auc.second", allow_null=True)
+    auc_after = serializers.FloatField(source="auc.first", allow_null=True)
+    ci_low = serializers.FloatField(source="auc.low", allow_null=True, help_text="Of the change.")
+    ci_high = serializers.FloatField(source="auc.high", allow_null=True)
+
+
+class MovedExamSerializer(serializers.Serializer):
+    exam = serializers.IntegerField(source="exam_id")
+    finding = serializers.CharField()
+    before = serializers.FloatField()
+    after = serializers.FloatField()
+
+
+class RunChangesSerializer(serializers.Serializer):
+    exams_added = serializers.IntegerField()
+    exams_dropped = serializers.IntegerField()
+    labels_changed = serializers.IntegerField()
+    test_exams = serializers.IntegerField()
+    auc_before = serializers.FloatField(allow_null=True)
+    auc_after = serializers.FloatField(allow_null=True)
+    findings = FindingChangeSerializer(many=True)
+    moved_exams = MovedExamSerializer(many=True)
+
+
+class SuspectLabelSerializer(serializers.Serializer):
+    exam = serializers.IntegerField(source="exam_id")
+    key = serializers.CharField()
+    finding = serializers.CharField()
+    is_present = serializers.BooleanField(help_text="What the label says.")
+    probability = serializers.FloatField()
+
+
+class SuspectLabelsSerializer(serializers.Serializer):
+    out_of_fold = serializers.BooleanField(help_text="False if the model trained on these labels.")
+    labels = SuspectLabelSerializer(many=True)
 
 
 class ComparisonSerializer(serializers.Serializer):
@@ -108,10 +182,51 @@ def launch_run(call: Call) -> Run:
 
     If you have an identical run that is waiting or training, you get that one.
     """
-    label_set = get_object_or_404(call.dataset.label_sets, pk=call.body.pop("label_set"))
-    run = runs.create_run(label_set, call.user, **call.body)
+    run = runs.start(_checked_request(call)).run
     send(run.job)
     return run
+
+
+@operation("estimate_run", ESTIMATE_RUNS, body=NewRunSerializer, returns=RunEstimateSerializer)
+def estimate(call: Call) -> Estimate:
+    """Checks the settings and tries the encoder, as a launch does, and launches nothing."""
+    return estimate_run(_checked_request(call))
+
+
+def _checked_request(call: Call) -> runs.RunRequest:
+    body = call.body
+    label_set = get_object_or_404(call.dataset.label_sets, pk=body["label_set"])
+    cohort = None
+    if body["cohort"] is not None:
+        cohort = get_object_or_404(call.dataset.cohorts, pk=body["cohort"])
+    return runs.checked_request(
+        label_set, call.user, body["preset"], body["overrides"], body["queue"], cohort
+    )
+
+
+@operation("refit_run", REFIT_RUNS, body=RefitSerializer, returns=JobSerializer, status=202)
+def refit_run(call: Call, run_id: int) -> Job:
+    """Builds newer labels if need be, then launches the recipe. The result names the `run`."""
+    run, label_set = finished_run(call, run_id), None
+    if call.body["label_set"] is not None:
+        label_set = get_object_or_404(call.dataset.label_sets, pk=call.body["label_set"])
+    return request_refit(run, call.user, label_set)
+
+
+@operation("get_run_changes", SEE_TEST_RESULTS, returns=RunChangesSerializer)
+def get_run_changes(call: Call, run_id: int) -> Changes:
+    """What moved in a refit. Both runs' AUCs are by the new labels, on the same test exams."""
+    run = finished_run(call, run_id)
+    if run.refit_of is None:
+        raise Refusal(f"{run} is not a refit, or the run before it has been deleted.")
+    return what_moved(run, run.refit_of)
+
+
+@operation("list_suspect_labels", SEE_SUSPECT_LABELS, returns=SuspectLabelsSerializer)
+def list_suspect_labels(call: Call, run_id: int) -> Suspects:
+    """The training labels that the model doubts most."""
+    require_visible_model(call.user, call.dataset)
+    return suspect_labels(finished_run(call, run_id))
 
 
 @operation("get_run", SEE_RUNS, returns=WholeRunSerializer)
@@ -165,6 +280,10 @@ def finished_run(call: Call, run_id: int) -> Run:
 routes = [
     route("runs/", "runs", get=list_runs, post=launch_run),
     route("runs/<int:run_id>/", "run", get=get_run, delete=delete_run),
+    route("runs/estimate/", "run-estimate", post=estimate),
+    route("runs/<int:run_id>/refit/", "refit-run", post=refit_run),
+    route("runs/<int:run_id>/changes/", "run-changes", get=get_run_changes),
+    route("runs/<int:run_id>/suspects/", "suspects", get=list_suspect_labels),
     route("runs/<int:run_id>/model.zip", "model", get=download_run),
     route("runs/<int:run_id>/comparisons/<int:other_id>/", "comparison", get=compare_with_run),
     route("runs/<int:run_id>/exams/<int:exam_id>/heat-maps/", "heat-maps", post=draw_heat_maps),

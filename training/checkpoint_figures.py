@@ -29,6 +29,8 @@ def checkpoint_figures(results: RunResults) -> list[CheckpointFigure]:
 
 
 def checkpoint_note(results: RunResults) -> str:
+    if results.cross_validation:  # A head on features is fitted in one step.
+        return "Every figure is from the saved weights."
     if not results.mixes_checkpoints:
         return f"Every figure is from the saved weights, of epoch {results.best_epoch}."
     return (

@@ -35,8 +35,12 @@ class Comparison:
 
 
 def compare_runs(first: Run, second: Run) -> Comparison:
+    return compare_scores(StoredScores(first), StoredScores(second))
+
+
+def compare_scores(one: StoredScores, other: StoredScores) -> Comparison:
     """Both are judged by the first run's labels, on the findings that they share."""
-    one, other = StoredScores(first), StoredScores(second)
+    first, second = one.run, other.run
     _, here, there = np.intersect1d(one.exam_ids, other.exam_ids, return_indices=True)
     in_test = one.splits[here] == Split.TEST
     here, there = here[in_test], there[in_test]

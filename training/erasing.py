@@ -13,7 +13,7 @@ from corpus.identity import patient_key, pseudonym_of
 from corpus.models import Image, Patient
 from jobs.models import Job
 from jobs.recovery import restart
-from ml.cache import KEY, erase_images
+from ml.cache import KEY, cached_keys, erase_images
 from ml.files import replacing
 from ml.manifest import MASKED, Manifest
 from ml.scores import Scores
@@ -63,6 +63,15 @@ def erase_from_training(patient: Patient, other_ids: Collection[str] = ()) -> No
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def erase_unused_images() -> None:
+    """The resized pixels and the features of images that no dataset has any longer."""
+    # The caches are listed first, so that an image which arrives meanwhile is not taken for one.
+    cached = cached_keys(cache_root())
+    if len(cached):
+        stored = Image.objects.values_list("sha256", flat=True).iterator(50_000)
+        erase_images(cache_root(), np.setdiff1d(cached, np.fromiter(stored, KEY)))
+
+
 def used_any(run: Run, exam_ids: Collection[int]) -> bool:
     if not run.folder.manifest.exists():
         return False
@@ -78,9 +87,10 @@ def erase_from_run(run: Run, exam_ids: Collection[int]) -> None:
     folder = run.folder
     manifest = Manifest.load(folder.manifest)
     rows = np.flatnonzero(np.isin(manifest.exam_ids, list(exam_ids)))
-    if folder.scores.exists():
-        scores = Scores.load(folder.scores)
-        scores.at(np.setdiff1d(scores.rows, rows)).save(folder.scores)
+    for path in (folder.scores, folder.out_of_fold):
+        if path.exists():
+            scores = Scores.load(path)
+            scores.at(np.setdiff1d(scores.rows, rows)).save(path)
     if folder.predictions.exists():
         with np.load(folder.predictions) as stored, replacing(folder.predictions) as draft:
             kept = ~np.isin(stored["exam_ids"], list(exam_ids))
@@ -91,6 +101,7 @@ def erase_from_run(run: Run, exam_ids: Collection[int]) -> None:
     manifest.sexes[rows] = b""
     manifest.labels[rows] = MASKED
     manifest.ages[rows] = -1
+    manifest.patients[rows] = -1
     manifest.save(folder.manifest)
 
 

@@ -8,13 +8,17 @@ import PIL.Image
 from django.conf import settings
 
 from accounts.models import Dataset
+from corpus.exam_facts import SEXES, facts_of
 from corpus.images import VIEWS, load_image
 from corpus.links import SPLITS, places_in
 from corpus.models import BEST_FIRST, Image
+from curation.cohorts import members
+from curation.cohorts.models import Cohort
 from curation.labels.label_files import LabelFiles
 from curation.models import LabelSet
 from ml.cache import KEY, ImageCache, Keys
-from ml.manifest import Manifest
+from ml.feature_cache import FeatureCache
+from ml.manifest import Manifest, Rows
 from ml.recipes import Recipe
 
 
@@ -22,10 +26,18 @@ def cache_root() -> Path:
     return settings.READROOM_HOME / "cache"
 
 
-def training_manifest(label_set: LabelSet) -> tuple[Manifest, int]:
-    """The set's exams that have a frontal image, and the number that have none."""
+def chosen_rows(label_set: LabelSet, cohort: Cohort | None) -> tuple[LabelFiles, Rows]:
+    """The rows of the exams that the set includes, and that are in the cohort if there is one."""
     files = LabelFiles.load(label_set.folder)
-    rows = np.flatnonzero(files.included)
+    chosen = files.included
+    if cohort:
+        chosen &= np.isin(files.exam_ids, members.exam_ids(cohort))
+    return files, np.flatnonzero(chosen)
+
+
+def training_manifest(label_set: LabelSet, cohort: Cohort | None = None) -> tuple[Manifest, int]:
+    """The chosen exams that have a frontal image, and the number that have none."""
+    files, rows = chosen_rows(label_set, cohort)
     exam_ids = files.exam_ids[rows]
     images = np.zeros((len(rows), len(VIEWS)), KEY)
     for column, view in enumerate(VIEWS):
@@ -36,23 +48,18 @@ def training_manifest(label_set: LabelSet) -> tuple[Manifest, int]:
         places, found = places_in(exam_ids, np.fromiter(first, np.int64))
         images[places, column] = np.array(list(first.values()), KEY)[found]
 
-    ages = np.full(len(rows), -1, np.int16)
-    sexes = np.zeros(len(rows), "S1")
-    described = label_set.dataset.exams.exclude(age=None, sex="").values_list("pk", "age", "sex")
-    known = {pk: (-1 if age is None else age, sex) for pk, age, sex in described.iterator(50_000)}
-    places, found = places_in(exam_ids, np.fromiter(known, np.int64))
-    ages[places] = np.array([age for age, _ in known.values()], np.int16)[found]
-    sexes[places] = np.array([sex for _, sex in known.values()], "S1")[found]
-
     kept = images[:, 0] != b""
+    facts = facts_of(exam_ids[kept])
+    kept &= np.isin(exam_ids, facts.ids)  # A patient may have been removed since.
     manifest = Manifest(
         findings=np.array([finding["name"] for finding in label_set.findings]),
         exam_ids=exam_ids[kept],
         images=images[kept],
         labels=files.labels[rows[kept]],
         splits=np.array(SPLITS, "S10")[files.splits[rows[kept]]],
-        ages=ages[kept],
-        sexes=sexes[kept],
+        ages=facts.ages,
+        sexes=np.array(SEXES, "S1")[facts.sexes],
+        patients=facts.patients,
     )
     return manifest, int((~kept).sum())
 
@@ -63,19 +70,30 @@ def scoring_manifest(findings: Sequence[str], exams: Sequence[Mapping[str, Image
 
 
 def image_paths(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    return (
-        Image.objects.filter(exam__dataset=dataset).values_list("sha256", "path").iterator(50_000)
-    )
+    images = Image.objects.filter(exam__dataset=dataset)
+    return images.values_list("sha256", "path").iterator(50_000)
 
 
 def fill_cache(
-    root: Path, recipe: Recipe, keys: Keys, paths: Iterator[tuple[str, str]]
+    root: Path,
+    recipe: Recipe,
+    keys: Keys,
+    paths: Iterator[tuple[str, str]],
+    features: FeatureCache | None = None,
 ) -> Iterator[float]:
-    """Resize the images that the cache lacks, from (SHA-256, path) pairs. Yields the share done."""
+    """Resize the images that the cache lacks, from (SHA-256, path) pairs. Yields the share done.
+
+    An image that has `features` is not needed.
+    """
+    keys = keys[:, : recipe.view_count]
+    if features:
+        keys = features.missing(keys)
+    if not keys.size:
+        return iter(())
     files = {sha256[:32].encode(): (sha256, path) for sha256, path in paths}
 
     def picture(key: bytes) -> PIL.Image.Image:
         sha256, path = files[key]
         return load_image(Image(sha256=sha256, path=path)).picture()
 
-    return ImageCache(root, recipe.image_size).add_missing(keys[:, : recipe.view_count], picture)
+    return ImageCache(root, recipe.image_size).add_missing(keys, picture)

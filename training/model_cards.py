@@ -27,18 +27,30 @@ training images, so share them as you would the data."""
 ENRICHED = """\
 The test exams were topped up with positives, so average precision is higher than it would be among
 unselected exams."""
+ENRICHED_COHORT = """\
+The cohort was chosen by labels or report words. Probabilities and average precision hold for exams
+like its own, and not for unselected ones."""
 PREPROCESSING = """\
 1. Take the exam's first {views} as 8-bit grey, as a person first sees it. For DICOM that is the
    modality LUT, then the VOI LUT or window, then an inversion if it is MONOCHROME1.
 2. Resize it to {image_size} x {image_size} pixels, bilinear, whatever its shape.
-3. Give it zero mean and unit deviation, then take the central {crop_size} x {crop_size} pixels.
-4. Run the network.{noise}
+3. {scaling}, then take the central {crop_size} x {crop_size} pixels.
+4. {network}
 5. Calibrate each score p as sigmoid(slope * logit(p) + intercept), from `model.json`.
 
 With Readroom's `ml` package, this does all five for PNG or JPEG:
 
     python -m ml score FOLDER frontal.png{lateral}
 """
+SCALING = {
+    "per-image": "Give it zero mean and unit deviation",
+    "encoder": "Divide it by 255 and apply the encoder's `mean` and `deviation` from `model.json`",
+}
+ON_FEATURES = "Run the encoder, then the head on its pooled features."
+MISSING_LATERAL = {
+    "end-to-end": "A missing lateral is standard normal noise.",
+    "features": "A missing lateral adds nothing to the frontal's evidence.",
+}
 
 
 def model_download(run: Run, by: User) -> FileResponse:
@@ -49,7 +61,7 @@ def model_download(run: Run, by: User) -> FileResponse:
         archive.writestr("MODEL_CARD.md", model_card(run))
         archive.writestr("DATASHEET.md", datasheet(run.label_set))
         archive.writestr(run.folder.results.name, json.dumps(run.results.to_json(), indent=1))
-        for path in (run.folder.weights, run.folder.model):
+        for path in run.folder.model_files():
             archive.write(path, path.name)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"run-{run.pk}.zip")
@@ -72,6 +84,8 @@ def model_card(run: Run) -> str:
     ]
     if run.recipe.test_positives:
         parts.append(ENRICHED)
+    if run.cohort and run.cohort.is_enriched:
+        parts.append(ENRICHED_COHORT)
     parts += ["## How good the labels are", quality_in_markdown(run.label_set)]
     parts += ["## Preprocessing", _preprocessing(run.recipe)]
     return "\n\n".join(parts)
@@ -86,23 +100,35 @@ def _facts(run: Run) -> list[tuple[str, object]]:
     return [
         ("dataset", f"{run.dataset} (synthetic)" if run.dataset.is_synthetic else run.dataset),
         ("labels", run.label_set),
+        ("cohort", run.cohort or "every exam"),
         ("exams", f"{counts.train:,} training, {counts.validation:,} validation"),
         ("network", f"{recipe.views} {recipe.encoder} from {recipe.weights}, {recipe.head} head"),
         ("parameters", f"{model.parameters:,}"),
         ("changed from the preset", ", ".join(changed) or "nothing"),
         ("seed", recipe.seed),
-        ("kept epoch", f"{run.results.best_epoch} of {len(run.history)}"),
-        ("kept for", f"the best validation {recipe.keep_best[0]}"),
+        *_how_chosen(run),
         ("trained", f"{run.job.finished_at:%Y-%m-%d} on {run.device}"),
         *model.versions.items(),
     ]
 
 
+def _how_chosen(run: Run) -> list[tuple[str, object]]:
+    if folded := run.results.cross_validation:
+        return [
+            ("fitted", "the head alone, on the frozen encoder's features"),
+            ("regularised by", f"{folded.folds}-fold cross-validation in the training patients"),
+        ]
+    return [
+        ("kept epoch", f"{run.results.best_epoch} of {len(run.history)}"),
+        ("kept for", f"the best validation {run.recipe.keep_best[0]}"),
+    ]
+
+
 def _summary_table(results: RunResults) -> str:
     figures = checkpoint_figures(results)
-    own = f"these weights (epoch {results.best_epoch})"
     if not results.mixes_checkpoints:
-        return table(["metric", own], [(each.name, figure(each.reported)) for each in figures])
+        return table(["metric", "value"], [(each.name, figure(each.reported)) for each in figures])
+    own = f"these weights (epoch {results.best_epoch})"
     rows = [
         (each.name, figure(each.of_saved_weights), figure(each.reported), each.epoch)
         for each in figures
@@ -126,10 +152,12 @@ def _findings_table(results: RunResults) -> str:
 
 def _preprocessing(recipe: Recipe) -> str:
     is_dual = recipe.views == "dual"
+    network = ON_FEATURES if recipe.uses_features else "Run the network."
     return PREPROCESSING.format(
         views="frontal and first lateral, each" if is_dual else "frontal",
         image_size=recipe.image_size,
         crop_size=recipe.crop_size,
-        noise=" A missing lateral is standard normal noise." if is_dual else "",
+        scaling=SCALING[recipe.normalisation],
+        network=f"{network} {MISSING_LATERAL[recipe.method]}" if is_dual else network,
         lateral=" lateral.png" if is_dual else "",
     )

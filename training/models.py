@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 
 from accounts.models import Dataset
+from curation.cohorts.models import Cohort
 from curation.models import LabelSet
 from jobs.models import Job
 from ml.earlier_results import name_checkpoints
@@ -27,6 +28,9 @@ class Run(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="runs")
     label_set = models.ForeignKey(LabelSet, models.PROTECT, related_name="runs")
+    # It narrows all three splits of the label set.
+    cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, related_name="runs")
+    refit_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="refits")
     job = models.OneToOneField(Job, models.PROTECT, related_name="run")
     preset = models.CharField(max_length=30)
     overrides = models.JSONField(default=dict)  # as typed
@@ -47,6 +51,11 @@ class Run(models.Model):
     @property
     def recipe(self) -> Recipe:
         return Recipe.from_json(self.recipe_settings)
+
+    @property
+    def settings_in_use(self) -> dict[str, object]:
+        recipe = self.recipe
+        return {name: getattr(recipe, name) for name in recipe.settings_in_use()}
 
     @property
     def folder(self) -> RunFolder:

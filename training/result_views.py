@@ -27,7 +27,7 @@ from training.permissions import (
     SEE_TEST_RESULTS,
 )
 from training.runs import was_deleted
-from training.suspects import suspect_labels
+from training.suspects import out_of_fold_run, suspect_labels
 from training.views import after_deletion, finished_run
 
 SHOWN_EXAMS = 200
@@ -81,20 +81,17 @@ def heat_page(request: DatasetRequest, run_id: int, exam_id: int) -> HttpRespons
 def suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
     require_visible_model(request.user, request.dataset)
     run = finished_run(request, run_id)
-    missed, made_up = suspect_labels(run)
-    exams = request.dataset.exams.in_bulk([suspect.exam_id for suspect in missed + made_up])
+    found = suspect_labels(run)
+    exams = request.dataset.exams.in_bulk([suspect.exam_id for suspect in found.labels])
     decided = OpenLabelSet(run.label_set).sentences(exams)
-    halves = []
-    for title, listed in (
-        ("Labelled absent, and probably present", missed),
-        ("Labelled present, and very unlikely", made_up),
-    ):
-        rows = []
-        for suspect in listed:
-            giving = [each.sentence for each in decided[suspect.exam_id] if each.gives(suspect.key)]
-            rows.append((exams[suspect.exam_id], suspect, giving))
-        halves.append((title, rows))
-    return render(request, "training/suspects.html", {"run": run, "halves": halves})
+    rows = []
+    for suspect in found.labels:
+        giving = [each.sentence for each in decided[suspect.exam_id] if each.gives(suspect.key)]
+        rows.append((exams[suspect.exam_id], suspect, giving))
+    context = {"run": run, "rows": rows, "out_of_fold": found.out_of_fold}
+    if not found.out_of_fold:
+        context["better"] = out_of_fold_run(run)
+    return render(request, "training/suspects.html", context)
 
 
 @requires(SCORE_NEW_EXAMS)

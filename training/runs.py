@@ -6,18 +6,22 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.apps import apps
-from django.db import transaction
-from django.db.models import Q
+from django.db import router, transaction
+from django.db.models import ProtectedError, Q
+from django.db.models.deletion import Collector
 
 from accounts.audit import audit
 from accounts.models import AuditEvent, Dataset, User
 from common.refusal import Refusal
 from corpus.embargoes import withheld_splits
+from curation.cohorts.members import freeze
+from curation.cohorts.models import Cohort
 from curation.models import LabelSet
 from jobs.dispatch import create_job
 from jobs.models import Job, Queue
 from ml.errors import TrainingError
 from ml.presets import preset_recipe
+from ml.recipes import Recipe
 from training.heat_maps import EXPLAIN
 from training.launch_checks import check_labels, check_recipe
 from training.models import Run
@@ -25,6 +29,18 @@ from training.new_exams import forget_upload, scoring_jobs
 
 TRAIN = "train"
 DELETED = "run deleted"
+
+
+@dataclasses.dataclass(frozen=True)
+class RunRequest:
+    label_set: LabelSet
+    by: User | None
+    preset: str
+    overrides: dict[str, str]  # as typed
+    recipe: Recipe
+    queue: str
+    cohort: Cohort | None
+    refit_of: Run | None = None
 
 
 class Launch(NamedTuple):
@@ -48,44 +64,69 @@ def create_run(
     preset: str,
     overrides: dict[str, str],
     queue: str = Queue.GPU,
+    cohort: Cohort | None = None,
 ) -> Run:
     """With its job, which the caller sends or runs."""
-    return launch(label_set, by, preset, overrides, queue).run
+    return start(checked_request(label_set, by, preset, overrides, queue, cohort)).run
 
 
-def launch(
-    label_set: LabelSet, by: User | None, preset: str, overrides: dict[str, str], queue: str
-) -> Launch:
-    """The same person's identical run, while it waits or trains, stands for a new one."""
-    dataset = label_set.dataset
+def checked_request(
+    label_set: LabelSet,
+    by: User | None,
+    preset: str,
+    overrides: dict[str, str],
+    queue: str,
+    cohort: Cohort | None,
+) -> RunRequest:
     try:
         recipe = preset_recipe(preset).with_settings(overrides)
     except TrainingError as error:
         raise Refusal(str(error)) from None
-    check_labels(label_set, withheld_splits(by, dataset) if by else ())
-    check_recipe(recipe, queue)
+    request = RunRequest(label_set, by, preset, overrides, recipe, queue, cohort)
+    check_request(request)
+    return request
 
-    with transaction.atomic():
-        # The lock makes two launches, or a launch and a deletion, take turns.
-        if not LabelSet.objects.filter(pk=label_set.pk).select_for_update(no_key=True).first():
-            raise Refusal(f"Label set {label_set.pk} has been deleted.")
-        under_way = label_set.runs.filter(
-            preset=preset, job__created_by=by, job__queue=queue, job__state__in=Job.ACTIVE
+
+def check_request(request: RunRequest) -> None:
+    """It may take seconds, so call it outside a transaction."""
+    withheld = withheld_splits(request.by, request.label_set.dataset) if request.by else set()
+    if request.cohort and withheld:
+        raise Refusal(
+            "You are a reader in an open study, and a cohort could tell you about its cases. "
+            "Launch without one, or ask another admin."
         )
-        for run in under_way:
-            if run.recipe == recipe:
-                return Launch(run, is_new=False)
-        job = create_job(TRAIN, dataset, by)
-        job.queue = queue
-        job.save(update_fields=["queue"])
-        run = dataset.runs.create(
-            label_set=label_set,
-            job=job,
-            preset=preset,
-            overrides=overrides,
-            recipe_settings=dataclasses.asdict(recipe),
-        )
-        audit(by, dataset, "run launched", run=run.pk)
+    check_labels(request.label_set, request.cohort, withheld)
+    check_recipe(request.recipe, request.queue)
+
+
+@transaction.atomic
+def start(request: RunRequest) -> Launch:
+    """The same person's identical run, while it waits or trains, stands for a new one."""
+    label_set, by = request.label_set, request.by
+    dataset = label_set.dataset
+    # The lock makes two launches, or a launch and a deletion, take turns.
+    if not LabelSet.objects.filter(pk=label_set.pk).select_for_update(no_key=True).first():
+        raise Refusal(f"Label set {label_set.pk} has been deleted.")
+    if request.cohort:
+        freeze(request.cohort, by)
+    same = {"preset": request.preset, "cohort": request.cohort, "refit_of": request.refit_of}
+    under_way = label_set.runs.filter(
+        job__created_by=by, job__queue=request.queue, job__state__in=Job.ACTIVE, **same
+    )
+    for run in under_way:
+        if run.recipe == request.recipe:
+            return Launch(run, is_new=False)
+    job = create_job(TRAIN, dataset, by)
+    job.queue = request.queue
+    job.save(update_fields=["queue"])
+    run = dataset.runs.create(
+        label_set=label_set,
+        job=job,
+        overrides=request.overrides,
+        recipe_settings=dataclasses.asdict(request.recipe),
+        **same,
+    )
+    audit(by, dataset, "run launched", run=run.pk)
     return Launch(run, is_new=True)
 
 
@@ -97,6 +138,13 @@ def why_not_deletable(run: Run) -> str:
     studies = apps.get_model("review", "Study").objects
     if studies.filter(Q(run=run) | Q(post_hoc_runs=run)).exists():
         return f"A reader study uses {run}, so it cannot be deleted."
+    validations = apps.get_model("reports", "Validation").objects
+    if validation := validations.filter(Q(model__run=run) | Q(other_model__run=run)).first():
+        return f"{validation} tests {run}. Delete that validation first."
+    try:
+        Collector(router.db_for_write(Run)).collect([run])
+    except ProtectedError:
+        return f"An error review or a study uses {run}, so it cannot be deleted."
     return ""
 
 

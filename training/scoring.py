@@ -14,11 +14,16 @@ from common.refusal import Refusal
 from corpus.models import Image
 from jobs.claims import Watcher
 from ml.events import Scoring
+from ml.feature_cache import cache_of_model
 from ml.manifest import Manifest
 from ml.scores import Floats, Scores
 from training.child import ml_events
-from training.manifests import fill_cache, scoring_manifest
+from training.gpus import NO_GPU
+from training.manifests import cache_root, fill_cache, scoring_manifest
 from training.models import Run
+
+# Fewer are not worth taking memory from a run that is training there.
+FEWEST_FOR_A_GPU = 50
 
 
 class Predictions(NamedTuple):
@@ -53,16 +58,20 @@ def score_images(
         raise Refusal(f"{run} has not finished training.")
     manifest = scoring_manifest(run.finding_names, exams)
     paths = ((image.sha256, image.path) for images in exams for image in images.values())
+    features = cache_of_model(cache_root(), run.folder.read_model())
     # A cache of its own, so that the shared one does not fill with shards of a few images.
     with scratch_folder(run.dataset) as scratch:
         manifest.save(scratch / "exams.npz")
-        for share in fill_cache(scratch, run.recipe, manifest.images, paths):
+        for share in fill_cache(scratch, run.recipe, manifest.images, paths, features):
             progress("Resizing images", share)
         arguments: list[str | Path] = ["predict", run.folder.path, "--cache", scratch]
         arguments += ["--exams", scratch / "exams.npz", "--out", scratch / "out.npz"]
         if heat:
             arguments.append("--heat")
-        with contextlib.closing(ml_events(arguments)) as events:
+        if features:
+            arguments += ["--features", cache_root()]
+        environment = NO_GPU if len(exams) < FEWEST_FOR_A_GPU else {}
+        with contextlib.closing(ml_events(arguments, environment=environment)) as events:
             for event in events:
                 progress("Scoring exams", event.share if isinstance(event, Scoring) else None)
         with np.load(scratch / "out.npz") as out:
@@ -81,6 +90,7 @@ class StoredScores:
     """What a run scored when it finished: its test and validation exams, and training ones."""
 
     def __init__(self, run: Run) -> None:
+        self.run = run
         self.manifest = Manifest.load(run.folder.manifest)
         self.scores = Scores.load(run.folder.scores)
         rows = self.scores.rows

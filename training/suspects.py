@@ -5,45 +5,60 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.models import Split
+from jobs.models import Job
+from ml.manifest import Manifest, Rows
+from ml.scores import Floats, Scores
+from ml.suspects import rank_suspects
 from training.models import Run
 from training.scoring import StoredScores
 
-SHOWN = 100
-# Most findings are rare, so doubting a present label takes far more than doubting an absent one.
-SURELY_PRESENT, SURELY_ABSENT = 0.5, 0.01
+MOST = 200
 
 
 class Suspect(NamedTuple):
     exam_id: int
     key: str
     finding: str
+    is_present: bool  # by its label
     probability: float
 
 
-def suspect_labels(run: Run) -> tuple[list[Suspect], list[Suspect]]:
-    """Findings that the labels may have missed, and ones that they may have made up."""
-    stored = StoredScores(run)
-    training = (stored.splits == Split.TRAIN)[:, None]
-    probabilities = stored.probabilities
+class Suspects(NamedTuple):
+    labels: list[Suspect]  # the most doubtful first
+    out_of_fold: bool  # Otherwise the model trained on these labels, and may have memorised them.
+
+
+def suspect_labels(run: Run) -> Suspects:
+    out_of_fold = run.folder.out_of_fold.exists()
+    manifest, scored, probabilities = _out_of_fold(run) if out_of_fold else _as_trained(run)
+    labels = manifest.labels[scored]
     findings = run.label_set.findings
+    suspects = [
+        Suspect(
+            exam_id=int(manifest.exam_ids[scored[row]]),
+            key=findings[column]["key"],
+            finding=findings[column]["name"],
+            is_present=bool(labels[row, column] == 1),
+            probability=float(probabilities[row, column]),
+        )
+        for row, column in zip(*rank_suspects(probabilities, labels, MOST), strict=True)
+    ]
+    return Suspects(suspects, out_of_fold)
 
-    # A rare finding is unlikely on every image, so it must also be well below its usual score.
-    # That is taken over training exams alone, since the others may be withheld from the user.
-    usual = probabilities.mean(axis=0, where=training)
 
-    def strongest(doubted: np.ndarray, present: bool) -> list[Suspect]:
-        rows, columns = np.nonzero(doubted & training)
-        order = np.argsort(probabilities[rows, columns] * (1 if present else -1))[:SHOWN]
-        return [
-            Suspect(
-                int(stored.exam_ids[row]),
-                findings[column]["key"],
-                findings[column]["name"],
-                float(probabilities[row, column]),
-            )
-            for row, column in zip(rows[order], columns[order], strict=True)
-        ]
+def out_of_fold_run(run: Run) -> Run | None:
+    """The newest finished run on the same exams and labels whose suspects are out of fold."""
+    return run.label_set.runs.filter(
+        cohort=run.cohort, job__state=Job.State.DONE, recipe_settings__method="features"
+    ).first()
 
-    missed = (stored.labels == 0) & (probabilities >= SURELY_PRESENT)
-    made_up = (stored.labels == 1) & (probabilities <= np.minimum(SURELY_ABSENT, usual / 3))
-    return strongest(missed, present=False), strongest(made_up, present=True)
+
+def _out_of_fold(run: Run) -> tuple[Manifest, Rows, Floats]:
+    scores = Scores.load(run.folder.out_of_fold)
+    return Manifest.load(run.folder.manifest), scores.rows, scores.marginals
+
+
+def _as_trained(run: Run) -> tuple[Manifest, Rows, Floats]:
+    stored = StoredScores(run)
+    training = np.flatnonzero(stored.splits == Split.TRAIN)
+    return stored.manifest, stored.scores.rows[training], stored.probabilities[training]

@@ -2,19 +2,22 @@
 
 import contextlib
 import dataclasses
-
-import numpy as np
+from collections.abc import Generator
+from pathlib import Path
 
 from corpus.models import Split
 from jobs.claims import Claim, ClaimLost
+from jobs.models import Queue
 from jobs.registry import Publish
 from jobs.results import JobResult
-from ml.cache import KEY, Keys, erase_images
-from ml.events import Event, Scoring, Started, Stepped
+from ml.events import Event, Extracting, Fitting, Scoring, Started, Stepped
+from ml.feature_cache import FeatureCache
 from ml.manifest import Manifest
 from ml.results import Epoch
+from ml.sampling import images_in_use
 from training.child import ml_events
-from training.gpus import gpu_names
+from training.erasing import erase_unused_images
+from training.gpus import NO_GPU, gpu_names
 from training.manifests import cache_root, fill_cache, image_paths, training_manifest
 from training.models import ExamCounts, Run
 from training.run_files import delete_if_disowned, move_to_new_folder
@@ -29,11 +32,7 @@ def train_run(claim: Claim) -> Publish:
         run = Run.objects.get(job=claim.job)
         move_to_new_folder(run)
     try:
-        _prepare(claim, run)
-        events = ml_events(["train", run.folder.path, "--cache", cache_root()], len(gpu_names()))
-        with contextlib.closing(events):
-            for event in events:
-                _follow(claim, run, event)
+        _train(claim, run)
         summary = run.results.summary
     except Exception:
         # If the run was deleted or taken over meanwhile, what this attempt wrote must not stay.
@@ -48,23 +47,37 @@ def train_run(claim: Claim) -> Publish:
     return publish
 
 
-def _prepare(claim: Claim, run: Run) -> None:
+def _train(claim: Claim, run: Run) -> None:
     claim.progress("Listing exams")
     # A resumed run keeps the exams that it began with.
     if not run.folder.manifest.exists():
         _list_exams(claim, run)
-    keys = Manifest.load(run.folder.manifest).images
+    manifest = Manifest.load(run.folder.manifest)
+    keys, features = manifest.images, None
+    if run.recipe.uses_features:
+        keys, features = images_in_use(manifest, run.recipe), FeatureCache(cache_root(), run.recipe)
     try:
-        for share in fill_cache(cache_root(), run.recipe, keys, image_paths(run.dataset)):
+        for share in fill_cache(cache_root(), run.recipe, keys, image_paths(run.dataset), features):
             claim.progress("Resizing images", share)
         claim.progress("Starting", 0)
+        with contextlib.closing(_start_child(claim, run)) as events:
+            for event in events:
+                _follow(claim, run, event)
     except ClaimLost:
-        _uncache_removed_images(run, keys)
+        # A patient may have been removed while their images were being resized or encoded.
+        erase_unused_images()
         raise
 
 
+def _start_child(claim: Claim, run: Run) -> Generator[Event | None, None, None]:
+    arguments: list[str | Path] = ["train", run.folder.path, "--cache", cache_root()]
+    if claim.job.queue != Queue.GPU:  # The GPUs belong to the run in the training slot.
+        return ml_events(arguments, environment=NO_GPU)
+    return ml_events(arguments, 1 if run.recipe.uses_features else len(gpu_names()))
+
+
 def _list_exams(claim: Claim, run: Run) -> None:
-    manifest, without_frontal = training_manifest(run.label_set)
+    manifest, without_frontal = training_manifest(run.label_set, run.cohort)
     counts = ExamCounts(
         train=len(manifest.labelled(Split.TRAIN)),
         validation=len(manifest.labelled(Split.VALIDATION)),
@@ -78,16 +91,14 @@ def _list_exams(claim: Claim, run: Run) -> None:
     manifest.save(run.folder.manifest)
 
 
-def _uncache_removed_images(run: Run, keys: Keys) -> None:
-    """A patient may have been removed while their images were being resized."""
-    remaining = np.array([sha256 for sha256, _ in image_paths(run.dataset)], KEY)
-    erase_images(cache_root(), np.setdiff1d(keys[keys != b""], remaining))
-
-
 def _follow(claim: Claim, run: Run, event: Event | None) -> None:
     match event:
         case Stepped():
             claim.progress(f"Epoch {event.epoch}", event.share)
+        case Extracting():
+            claim.progress("Encoding images", event.done / max(event.total, 1))
+        case Fitting():
+            claim.progress("Fitting the head", event.share)
         case Scoring():
             claim.progress("Scoring exams", event.share)
         case Started():

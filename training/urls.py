@@ -1,11 +1,14 @@
 from django.urls import include, path
 
-from training import result_views, views
+from training import refit_views, result_views, views
 
 in_dataset = [
     path("", views.dashboard, name="runs"),
     path("<int:run_id>/", views.run_page, name="run"),
     path("<int:run_id>/delete/", views.delete_run, name="delete-run"),
+    path("<int:run_id>/refit/", refit_views.refit, name="refit-run"),
+    path("refits/<int:job_id>/", refit_views.refitting, name="refitting"),
+    path("<int:run_id>/changes/", refit_views.changes_page, name="run-changes"),
     path("<int:run_id>/curves.svg", views.run_curves, name="run-curves"),
     path("<int:run_id>/model.zip", result_views.download_model, name="download-run"),
     path("<int:run_id>/findings/<int:column>/", views.finding_page, name="run-finding"),

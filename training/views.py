@@ -3,25 +3,30 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.forms import HiddenInput
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.access import DatasetRequest, requires
+from accounts.access import DatasetRequest, enter, requires
 from common.forms import id_in, refusals_as_errors
 from common.refusal import Refusal
 from curation.labels.naming import current_label_set
 from jobs.dispatch import send
 from jobs.health import check_health
 from jobs.models import Job, live_workers
+from ml.presets import PRESETS
 from ml.recipes import Recipe
 from ml.results import FindingResults
 from training import charts, runs
 from training.blinding import model_is_visible, require_visible_model
 from training.checkpoint_figures import checkpoint_figures, checkpoint_note
-from training.forms import LaunchForm
+from training.estimates import estimate_run
+from training.forms import LaunchForm, preset_values, values_of_clone
+from training.launch_checks import trains_here
 from training.models import Run
-from training.permissions import MANAGE_RUNS, SEE_RUNS, SEE_TEST_RESULTS
+from training.permissions import ESTIMATE_RUNS, MANAGE_RUNS, SEE_RUNS, SEE_TEST_RESULTS
+from training.refits import newer_labels
 from training.training_job import seconds_left
 
 
@@ -29,18 +34,30 @@ from training.training_job import seconds_left
 def dashboard(request: DatasetRequest) -> HttpResponse:
     dataset = request.dataset
     form = LaunchForm(dataset, request.POST or None, initial=_initial_choices(request))
+    if request.is_blinded:
+        form.fields["cohort"].widget = HiddenInput()
+    estimate = None
     if form.is_valid():
         with refusals_as_errors(form):
             chosen = form.cleaned_data
-            chosen["overrides"] = runs.parse_overrides(chosen["overrides"].splitlines())
-            run, is_new = runs.launch(by=request.user, **chosen)
-            send(run.job)
-            if not is_new:
-                messages.info(request, "You have launched this run already, so it is the same one.")
-            return redirect("run", dataset.slug, run.pk)
-    listed = dataset.runs.select_related("job", "label_set").defer("history")
+            wanted = runs.checked_request(
+                chosen["label_set"],
+                request.user,
+                chosen["preset"],
+                form.all_overrides(),
+                chosen["queue"],
+                chosen["cohort"],
+            )
+            if "estimate" not in request.POST:
+                return _launch(request, wanted)
+            enter(request.user, dataset.slug, ESTIMATE_RUNS)
+            estimate = estimate_run(wanted)
+    listed = dataset.runs.select_related("job", "label_set", "cohort").defer("history")
     context = {
         "form": form,
+        "estimate": estimate,
+        "trains_here": estimate and trains_here(form.cleaned_data["queue"]),
+        "preset_values": preset_values(),
         "page": Paginator(listed, 20).get_page(request.GET.get("page")),
         "workers": live_workers(),
         "health": check_health(),
@@ -49,15 +66,22 @@ def dashboard(request: DatasetRequest) -> HttpResponse:
     return render(request, "training/dashboard.html", context)
 
 
+def _launch(request: DatasetRequest, wanted: runs.RunRequest) -> HttpResponse:
+    run, is_new = runs.start(wanted)
+    send(run.job)
+    if not is_new:
+        messages.info(request, "You have launched this run already, so it is the same one.")
+    return redirect("run", request.dataset.slug, run.pk)
+
+
 def _initial_choices(request: DatasetRequest) -> dict[str, Any]:
-    cloned = request.dataset.runs.filter(pk=id_in(request.GET, "clone")).first()
-    if cloned is None:
-        return {"label_set": current_label_set(request.dataset)}
+    dataset, asked = request.dataset, request.GET
+    if cloned := dataset.runs.filter(pk=id_in(asked, "clone")).first():
+        return values_of_clone(cloned)
     return {
-        "label_set": cloned.label_set,
-        "preset": cloned.preset,
-        "overrides": "\n".join(f"{key}={value}" for key, value in cloned.overrides.items()),
-        "queue": cloned.job.queue,
+        "label_set": id_in(asked, "label_set") or current_label_set(dataset),
+        "cohort": id_in(asked, "cohort") or None,
+        "preset": asked["preset"] if asked.get("preset") in PRESETS else "quick",
     }
 
 
@@ -72,7 +96,7 @@ def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
         "can_delete": not runs.why_not_deletable(run),
         "model_is_visible": model_is_visible(request.user, request.dataset),
     }
-    if context["model_is_visible"] and run.history:
+    if context["model_is_visible"] and run.history and not run.recipe.uses_features:
         context["last_epoch"] = run.epochs[-1]
         context["seconds_left"] = seconds_left(run)
     if run.is_finished and not request.is_blinded:
@@ -85,6 +109,7 @@ def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
             undefined=[each.name for each in results.findings if each.auc is None],
             others=finished.exclude(pk=run.pk).defer("history"),
             model=run.folder.read_model(),
+            newer=newer_labels(run, request.user) if run.recipe.uses_features else None,
         )
     return render(request, "training/run.html", context)
 

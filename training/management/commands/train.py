@@ -7,6 +7,7 @@ from accounts.datasets import dataset_named
 from common.commands import ResultCommand
 from common.refusal import Refusal
 from common.templatetags.figures import figure
+from curation.cohorts.members import find_cohort
 from curation.labels.naming import current_label_set
 from jobs.terminal import run_here
 from ml.presets import PRESETS
@@ -22,6 +23,7 @@ class Command(ResultCommand):
         parser.add_argument("--dataset", required=True)
         parser.add_argument("--preset", required=True, choices=list(PRESETS))
         parser.add_argument("--label-set", type=int, help="its number; by default the newest")
+        parser.add_argument("--cohort", help="its name or number; by default every exam")
         parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
 
     def run(self, **options: Any) -> dict[str, Any]:
@@ -32,7 +34,9 @@ class Command(ResultCommand):
             label_set = dataset.label_sets.filter(pk=options["label_set"]).first()
         if label_set is None:
             raise Refusal("The dataset has no such label set. `labels` builds one.")
-        run = create_run(label_set, None, options["preset"], parse_overrides(options["set"]))
+        cohort = None if options["cohort"] is None else find_cohort(dataset, options["cohort"])
+        overrides = parse_overrides(options["set"])
+        run = create_run(label_set, None, options["preset"], overrides, cohort=cohort)
         run_here(run.job)
         run = Run.objects.get(pk=run.pk)
         results = run.results
@@ -50,6 +54,7 @@ class Command(ResultCommand):
         results = Run.objects.get(pk=result["run"]).results
         lines = [f"Run {result['run']}, on the test split:"]
         for each in checkpoint_figures(results):
-            lines.append(f"  {each.name:<30}{figure(each.reported)}  (epoch {each.epoch})")
+            epoch = f"  (epoch {each.epoch})" if results.mixes_checkpoints else ""
+            lines.append(f"  {each.name:<30}{figure(each.reported)}{epoch}")
         lines += [f"  AUC {each.name:<26}{figure(each.auc)}" for each in results.findings]
         return "\n".join([*lines, checkpoint_note(results)])
