@@ -24,6 +24,8 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     # Names come from users, and a pair of dollar signs would start a formula.
     "text.parse_math": False,
+    # Or the ids inside would be random, and the same chart never the same bytes.
+    "svg.hashsalt": "readroom",
 }
 _styles_are_global = threading.Lock()
 
