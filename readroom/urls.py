@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 APPS = (
+    "readroom.doctor",
     "api",
     "catalog",
     "review",

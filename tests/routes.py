@@ -63,6 +63,10 @@ API_ROLES["curator"] += (
     " validations validation validation-results validation-report validation-table"
 )
 API_ROLES["admin"] += " uploaded-references uploaded-reference"
+SIGNED_IN |= {"doctor", "cached-features"}  # These are for a site admin.
+ROLES["admin"] += " refit-run refitting run-changes"
+API_ROLES["curator"] += " suspects"
+API_ROLES["admin"] += " run-estimate refit-run run-changes"
 # A curator may read these, and only an admin may send anything else to them.
 CHANGED_BY_ADMINS = {"api-validations", "api-validation", "api-scoring-model"}
 NEEDS = {route: {role} for role, routes in ROLES.items() for route in routes.split()}

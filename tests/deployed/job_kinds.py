@@ -184,6 +184,29 @@ def training(ward, deployment):
     yield hashlib.sha256(archive.read("weights.safetensors")).hexdigest()
 
 
+def refitting(ward, deployment):
+    overrides = {"encoder": "test_vit", "weights": "scratch", "image_size": 32}
+    label_set = ward.example["labels"]["label_set"]
+    recipe = {"label_set": label_set, "preset": "foundation", "overrides": overrides}
+    run = ward.lead("POST", "ward/runs/", json=recipe)
+    finish(ward.lead, "ward", run["job"])
+    yield
+    ward.lead("POST", f"ward/runs/{run['id']}/refit/", json={"label_set": label_set})
+    job = yield "ward"
+    runs = ward.lead("GET", "ward/runs/?limit=1000")["results"]
+    yield [each["id"] == job["result"]["run"] for each in runs if each["refit_of"] == run["id"]]
+
+
+def checking_the_worker(ward, deployment):
+    yield
+    dataset = deployment.site.python(
+        "from readroom.doctor.worker_job import request_check;"
+        "print(request_check(None).dataset.slug)"
+    )
+    job = yield dataset
+    yield [(check["name"], check["state"]) for check in job["result"]["checks"]]
+
+
 def scoring(ward, deployment):
     yield
     ward.lead(
@@ -283,6 +306,8 @@ SCENARIOS = {
     "import-tags": importing_tags,
     "build-labels": labelling,
     "train": training,
+    "refit": refitting,
+    "check-worker": checking_the_worker,
     "predict": scoring,
     "heat-maps": explaining,
     "search-reports": searching,

@@ -22,6 +22,7 @@ from review import studies
 from tests.database import building
 from tests.database.building import client_of, member, run_jobs, url, write_table
 from tests.database.loop.walking import every_row, forms_on, rolled_back
+from tests.database.training.on_features import run_with_newer_labels
 from tests.database.validation.error_review.in_world import marks_to_post
 from tests.database.validation.scores.in_world import SCORES
 from tests.database.world import TINY
@@ -59,6 +60,7 @@ class Scene(NamedTuple):
     waiting: object
     cancelled: object
     approved: object
+    refittable: object
 
     @property
     def variants(self):
@@ -70,6 +72,7 @@ class Scene(NamedTuple):
         yield {"import_id": self.preview.pk, "job_id": self.waiting.job_id}
         yield {"import_id": self.undoable.pk, "job_id": self.cancelled.job_id}
         yield {"rule_id": self.approved.pk, "run_id": self.cancelled.pk}
+        yield {"run_id": self.refittable.pk}
         yield {"check_id": world.open_check.pk}
         yield {"label_set_id": world.dataset.label_sets.last().pk}
 
@@ -88,6 +91,7 @@ def scene(world):
     approved = dataset.rules.get(name="Something is not there")
     approve_rule(approved, user)
     run_jobs()
+    refittable = run_with_newer_labels(dataset, user)
     cancelled = create_run(world.run.label_set, user, "quick", TINY | {"seed": "1"})
     cancel(cancelled.job, user)
     waiting = create_run(world.run.label_set, user, "quick", TINY | {"seed": "2"})
@@ -100,7 +104,7 @@ def scene(world):
     request_preview(preview, user, ReadOptions())
     run_jobs()
     retry(waiting.job, user)
-    return Scene(world, user, [draft], preview, undoable, waiting, cancelled, approved)
+    return Scene(world, user, [draft], preview, undoable, waiting, cancelled, approved, refittable)
 
 
 def typed(scene):
@@ -278,6 +282,7 @@ def bodies(scene):
         "api-tag-file": {"file": files["transfer-tags"]},
         "api-rules": {"pattern": "okapi", "kind": "negative"},
         "api-runs": {"label_set": values["label_set_id"], "preset": "quick"},
+        "api-run-estimate": {"label_set": values["label_set_id"], "preset": "quick"},
         "api-predictions": {"files": files["score"]},
         "api-studies": {"title": "Typed", "findings": ["cardiomegaly"]},
         "api-hits": {"checked": [], "struck": []},
