@@ -15,10 +15,10 @@ class Mark(BaseModel):
     """In the image's own pixels, from its top left corner. A point has no width or height."""
 
     view: Literal["frontal", "lateral"]
-    x: float = Field(ge=0, allow_inf_nan=False)
-    y: float = Field(ge=0, allow_inf_nan=False)
-    width: float = Field(default=0, ge=0, allow_inf_nan=False)
-    height: float = Field(default=0, ge=0, allow_inf_nan=False)
+    x: int = Field(ge=0)
+    y: int = Field(ge=0)
+    width: int = Field(default=0, ge=0)
+    height: int = Field(default=0, ge=0)
 
 
 def check_marks(study: Study, case: Case, marks: Sequence[Mark]) -> None:
