@@ -40,6 +40,11 @@ def modality_values(
     return stored.astype(np.float64) * slope + intercept, abs(slope)
 
 
+def keeps_steps(file: pydicom.Dataset) -> bool:
+    """Whether the modality transform does no more than add a constant."""
+    return _modality_lut(file) is None and _rescale(file)[0] == 1
+
+
 def voi_transforms(file: pydicom.Dataset) -> list[Voi]:
     """The file's VOI LUT, then its window."""
     transforms = []

@@ -1,7 +1,9 @@
 """Decoding PNG, JPEG and DICOM into one shape, known by content and not by name."""
 
+import contextlib
 import io
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 from common.refusal import Refusal
 from corpus.formats.dicom_covers import PADDING, SHOWN, SHUTTER, Cover, cover_of
 from corpus.formats.dicom_headers import is_dicom
-from corpus.formats.dicom_luts import modality_values, voi_transforms
+from corpus.formats.dicom_luts import keeps_steps, modality_values, voi_transforms
 from corpus.formats.dicom_values import numbers_of
 from corpus.formats.limits import MAX_PIXELS
 
@@ -65,11 +67,23 @@ def is_picture(start: bytes) -> bool:
 
 
 def decode_radiograph(content: bytes) -> Radiograph:
-    try:
+    with _damage_refused():
         if is_dicom(content):
             return _decode_dicom(pydicom.dcmread(io.BytesIO(content), force=True))
         if is_picture(content):
             return _decode_picture(content)
+    raise Refusal("the file is not a PNG, JPEG or DICOM image")
+
+
+def decode_dicom(file: pydicom.Dataset) -> Radiograph:
+    with _damage_refused():
+        return _decode_dicom(file)
+
+
+@contextlib.contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
     except Refusal:
         raise
     except PIL.Image.DecompressionBombError:
@@ -77,7 +91,6 @@ def decode_radiograph(content: bytes) -> Radiograph:
     except Exception as error:  # Decoders raise anything at all on a damaged file.
         kind = type(error).__name__
         raise Refusal(f"the file is damaged, or its compression is unsupported ({kind})") from None
-    raise Refusal("the file is not a PNG, JPEG or DICOM image")
 
 
 def _check_size(rows: int, columns: int) -> None:
@@ -101,13 +114,7 @@ def _decode_dicom(file: pydicom.Dataset) -> Radiograph:
     height, width = spacing or _pair(file, "PixelAspectRatio") or (1, 1)
     aspect = height / width
     cover = cover_of(stored, file, aspect)
-    values, step = modality_values(stored, file)
-    shown = values[cover.kinds == SHOWN] if cover else values
-
-    # Pixels count whole steps up from the lowest value, so that a rescale loses no depth.
-    origin, top = float(shown.min()), float(shown.max())
-    step = max(step, (top - origin) / 65535)
-    pixels = np.rint((values.clip(origin, top) - origin) / step).astype(np.uint16)
+    pixels, origin, step = _in_steps(stored, file, cover)
 
     # MONOCHROME1 and INVERSE come together and describe the same, single inversion.
     inverted = (
@@ -125,6 +132,24 @@ def _decode_dicom(file: pydicom.Dataset) -> Radiograph:
         # What a shutter hides, such as a name, must not reach the browser.
         pixels[cover.kinds != SHOWN] = pixels.max() if inverted else 0
     return Radiograph(pixels, display, spacing, aspect, cover)
+
+
+def _in_steps(
+    stored: NDArray[np.integer], file: pydicom.Dataset, cover: Cover | None
+) -> tuple[NDArray[np.uint16], float, float]:
+    """Whole steps up from the lowest value, so that a rescale loses no depth; that; and a step."""
+    # Most files need no floats, which take ten times as long.
+    if stored.itemsize <= 2 and keeps_steps(file):
+        levels = stored[cover.kinds == SHOWN] if cover else stored
+        ends = np.array([levels.min(), levels.max()])
+        pixels = stored.clip(*ends).astype(np.uint16, copy=False)
+        pixels -= ends.astype(np.uint16)[0]
+        return pixels, float(modality_values(ends, file)[0][0]), 1.0
+    values, step = modality_values(stored, file)
+    shown = values[cover.kinds == SHOWN] if cover else values
+    origin, top = float(shown.min()), float(shown.max())
+    step = max(step, (top - origin) / 65535)
+    return np.rint((values.clip(origin, top) - origin) / step).astype(np.uint16), origin, step
 
 
 def _stored_pixels(file: pydicom.Dataset) -> NDArray[np.integer]:
