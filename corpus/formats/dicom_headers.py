@@ -13,8 +13,11 @@ from common.refusal import Refusal
 from corpus.formats import cells
 from corpus.formats.dicom_regions import Region, region_of
 from corpus.formats.dicom_renditions import Rendition, rendition_of
+from corpus.formats.dicom_reports import is_structured_report, read_structured_report
 from corpus.formats.dicom_values import items_of, text_of
+from corpus.formats.header_attributes import attributes_in
 from corpus.formats.records import UNKNOWN, ExamRecord, File, ImageRecord, Records
+from corpus.formats.report_files import check_size
 from corpus.formats.view_words import View, view_in
 
 RADIOGRAPHS = ("CR", "DX", "RG", "OT", "SC", "")
@@ -70,30 +73,53 @@ def is_dicom(start: bytes) -> bool:
 
 def read_dicom_file(file: File) -> Records:
     header = _header(file.path)
+    if is_structured_report(header):
+        check_size(file)
+        yield report_record(header, file.name, file.path.stem)
+        return
+    if (modality := text_of(header, "Modality").upper()) not in RADIOGRAPHS:
+        raise Refusal(f"the DICOM file is of modality {modality[:16]}, not a radiograph")
+    record = exam_record(header, file.name, file.path.stem)
+    record.images.append(ImageRecord(*file, *view_of(header)))
+    yield record
 
+
+def holds_report(file: File) -> bool:
+    with contextlib.suppress(Refusal):
+        return is_structured_report(_header(file.path))
+    return False
+
+
+def exam_record(header: pydicom.Dataset, item: str, fallback_id: str) -> ExamRecord:
     def text(keyword: str) -> str:
         return text_of(header, keyword)
 
-    if (modality := text("Modality").upper()) not in RADIOGRAPHS:
-        kind = "a structured report" if modality == "SR" else f"of modality {modality[:16]}"
-        raise Refusal(f"the DICOM file is {kind}, not a radiograph")
     uid = cells.read_uid(text("StudyInstanceUID"))
     accession = "" if PLACEHOLDER.fullmatch(text("AccessionNumber")) else text("AccessionNumber")
     date = cells.compact_date(text("StudyDate"))
     age = cells.age_on(date, cells.compact_date(text("PatientBirthDate")))
     with contextlib.suppress(ValueError):
         age = cells.read_age(text("PatientAge")) or age
-    yield ExamRecord(
-        file.name,
-        accession or uid or file.path.stem,
+    return ExamRecord(
+        item,
+        accession or uid or fallback_id,
         text("PatientID"),
-        images=[ImageRecord(*file, *view_of(header))],
         age=age,
         sex=cells.SEXES.get(text("PatientSex").lower(), ""),
         date=date,
         study_uid=uid,
+        attributes=attributes_in(header),
         **_identity(header),
     )
+
+
+def report_record(document: pydicom.Dataset, item: str, fallback_id: str) -> ExamRecord:
+    report = read_structured_report(document)
+    record = exam_record(document, item, fallback_id)
+    record.report, record.status, record.issued = report.text, report.status, report.issued
+    record.names += report.names
+    record.attributes = {}  # They would describe the reporting system, and not the X-ray device.
+    return record
 
 
 def identity_in(path: Path) -> dict[str, list[str]]:
@@ -112,9 +138,10 @@ def _identity(header: pydicom.Dataset) -> dict[str, Any]:
 
 
 def image_facts(content: bytes) -> ImageFacts:
-    if not is_dicom(content):
-        return ImageFacts()
-    header = _header(io.BytesIO(content))
+    return header_facts(_header(io.BytesIO(content))) if is_dicom(content) else ImageFacts()
+
+
+def header_facts(header: pydicom.Dataset) -> ImageFacts:
     region, not_chest = region_of(header)
     if (modality := text_of(header, "Modality").upper()) not in RADIOGRAPHS:
         not_chest = f"not a chest radiograph: its modality is {modality[:16]}"
@@ -145,8 +172,12 @@ def _stated_view(header: pydicom.Dataset) -> View:
 
 
 def without_identity(content: bytes) -> bytes:
+    return stripped(pydicom.dcmread(io.BytesIO(content), force=True))
+
+
+def stripped(whole: pydicom.Dataset) -> bytes:
     """A file with the same pixels, still compressed, and only the fields that show them."""
-    whole, kept = pydicom.dcmread(io.BytesIO(content), force=True), pydicom.Dataset()
+    kept = pydicom.Dataset()
     for keyword in KEPT_IN_COPIES.split():
         if keyword in whole:
             kept.add(whole[keyword])

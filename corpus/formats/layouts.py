@@ -1,20 +1,30 @@
 """Recognising what some paths hold, and handing each file to its reader or listing it as unused."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from more_itertools import partition
+
 from common.refusal import Refusal
 from corpus.formats import chestx_ray14, mimic_cxr, open_i
-from corpus.formats.dicom_headers import is_dicom, read_dicom_file
+from corpus.formats.dicom_headers import holds_report, is_dicom, read_dicom_file
 from corpus.formats.exam_columns import IMAGE_FIELDS, REPORT_FIELDS, SPELLINGS
 from corpus.formats.exam_table import mapped_fields, read_exam_tables
 from corpus.formats.hl7.exams import PLACE, read_hl7_file
 from corpus.formats.open_i_xml import read_open_i_xml
 from corpus.formats.picture_files import read_picture_file
 from corpus.formats.radiographs import is_picture
-from corpus.formats.records import File, ReadOptions, Records, Rejected, Source, only_rejections
+from corpus.formats.records import (
+    ExamRecord,
+    File,
+    ReadOptions,
+    Records,
+    Rejected,
+    Source,
+    only_rejections,
+)
 from corpus.formats.report_files import read_report_file
 from corpus.formats.tables import TABLE_SUFFIXES, squash
 from corpus.formats.text import is_encoding, suffix_of, unknown_encoding
@@ -95,12 +105,16 @@ def _own_files(files: list[File], options: ReadOptions) -> list[Source]:
     fields = {field for table in tables for field in mapped_fields(table)}
     unused = _listed(kinds.pop("", []), UNREADABLE)
     if fields & IMAGE_FIELDS:  # A table that lists images says which of them count.
-        unused += _listed(kinds.pop(DICOM, []) + kinds.pop(PICTURE, []), UNNAMED_IMAGE)
+        images, reports = map(list, partition(holds_report, kinds.pop(DICOM, [])))
+        unused += _listed(images + kinds.pop(PICTURE, []), UNNAMED_IMAGE)
+        kinds |= {DICOM: reports} if reports else {}
     if fields & REPORT_FIELDS:
         unused += _listed(kinds.pop(TEXT, []), TABLE_HAS_REPORTS)
     loose = []
     for kind, own in kinds.items():
         read = partial(_read_each, kind, own, options)
+        if kind == DICOM and fields & REPORT_FIELDS:
+            read = partial(_without_reports, read)
         layout = f"1 {kind} file" if len(own) == 1 else f"{len(own):,} {kind} files"
         loose.append(Source(layout, len(own), read(), headers=read if kind == DICOM else None))
     return tables + loose + unused
@@ -166,6 +180,12 @@ def _read_each(kind: str, files: list[File], options: ReadOptions) -> Records:
             yield from readers[kind](file)
         except Refusal as cause:
             yield Rejected(file.name, str(cause))
+
+
+def _without_reports(read: Callable[[], Records]) -> Records:
+    for record in read():
+        is_report = isinstance(record, ExamRecord) and record.report
+        yield Rejected(record.item, TABLE_HAS_REPORTS) if is_report else record
 
 
 def _check_chosen_columns(sources: list[Source], options: ReadOptions) -> None:

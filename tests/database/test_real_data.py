@@ -30,7 +30,7 @@ def test_open_i_goes_in_whole_and_gives_labels(real_data, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "added", "rejected"),
-    [("hl7", (10, 10, 0), 0), ("large-pairs", (13, 0, 26), 0), ("dicom", (3, 0, 6), 5)],
+    [("hl7", (10, 10, 0), 0), ("large-pairs", (13, 0, 26), 0), ("dicom", (5, 2, 6), 3)],
 )
 def test_each_small_set_goes_in(real_data, name, added, rejected):
     result = command("ingest", real_data / name, "--dataset", name)
