@@ -19,8 +19,30 @@ x-readroom: &readroom
     READROOM_LANGUAGE_MODEL_REQUESTS: ${READROOM_LANGUAGE_MODEL_REQUESTS:-}
     READROOM_LANGUAGE_MODEL_TIMEOUT: ${READROOM_LANGUAGE_MODEL_TIMEOUT:-}
     READROOM_LANGUAGE_MODEL_PRICE: ${READROOM_LANGUAGE_MODEL_PRICE:-}
+    READROOM_DICOMWEB_URL: ${READROOM_DICOMWEB_URL:-}
+    READROOM_DICOMWEB_USERNAME: ${READROOM_DICOMWEB_USERNAME:-}
+    READROOM_DICOMWEB_PASSWORD: ${READROOM_DICOMWEB_PASSWORD:-}
+    READROOM_DICOMWEB_TOKEN: ${READROOM_DICOMWEB_TOKEN:-}
+    READROOM_DICOMWEB_TOKEN_FILE: ${READROOM_DICOMWEB_TOKEN_FILE:-}
+    READROOM_DICOMWEB_CA_FILE: ${READROOM_DICOMWEB_CA_FILE:-}
+    READROOM_DICOMWEB_REQUESTS: ${READROOM_DICOMWEB_REQUESTS:-}
+    READROOM_DICOMWEB_RATE: ${READROOM_DICOMWEB_RATE:-}
+    READROOM_DICOMWEB_HOURS: ${READROOM_DICOMWEB_HOURS:-}
+    READROOM_DICOMWEB_TIMEOUT: ${READROOM_DICOMWEB_TIMEOUT:-}
+    READROOM_PASSWORDS: ${READROOM_PASSWORDS:-}
+    READROOM_OIDC_ISSUER: ${READROOM_OIDC_ISSUER:-}
+    READROOM_OIDC_CLIENT_ID: ${READROOM_OIDC_CLIENT_ID:-}
+    READROOM_OIDC_CLIENT_SECRET: ${READROOM_OIDC_CLIENT_SECRET:-}
+    READROOM_OIDC_CA_FILE: ${READROOM_OIDC_CA_FILE:-}
+    READROOM_OIDC_NAME: ${READROOM_OIDC_NAME:-}
+    READROOM_OIDC_SCOPES: ${READROOM_OIDC_SCOPES:-}
+    READROOM_OIDC_GROUPS_CLAIM: ${READROOM_OIDC_GROUPS_CLAIM:-}
+    READROOM_OIDC_ROLES: ${READROOM_OIDC_ROLES:-}
+    READROOM_OIDC_SESSION_HOURS: ${READROOM_OIDC_SESSION_HOURS:-}
   volumes:
     - home:/data
+    # For the files that the *_FILE variables name, such as /secrets/hospital-ca.pem.
+    - ${READROOM_SECRETS_DIR:-./secrets}:/secrets:ro
     - ${READROOM_IMPORT_DIR:?the folder to import from}:/import:ro
 
 x-background: &background
@@ -92,6 +114,46 @@ services:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 10s
 
+  # For a PACS that only speaks C-STORE: see docs/pacs.md. It holds images with their identity.
+  orthanc:
+    profiles: [orthanc]
+    build:
+      dockerfile_inline: |
+        FROM debian:bookworm-slim
+        RUN apt-get update \
+          && apt-get install -y --no-install-recommends curl orthanc orthanc-dicomweb \
+          && rm -rf /var/lib/apt/lists/*
+    user: orthanc
+    init: true
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    command: [sh, -c, ': "$${READROOM_DICOMWEB_PASSWORD:?letters and digits}"; exec Orthanc /orthanc.json']
+    environment:
+      READROOM_DICOMWEB_USERNAME: ${READROOM_DICOMWEB_USERNAME:-}
+      READROOM_DICOMWEB_PASSWORD: ${READROOM_DICOMWEB_PASSWORD:-}
+    configs: [{source: orthanc, target: /orthanc.json}]
+    ports: ["${ORTHANC_PUBLISH:-127.0.0.1:4242}:4242"]
+    volumes: ["orthanc:/var/lib/orthanc"]
+    healthcheck:
+      test: [CMD, curl, --silent, --output, /dev/null, "http://127.0.0.1:8042/system"]
+      interval: 30s
+
+configs:
+  orthanc:
+    content: |
+      {
+        "StorageDirectory": "/var/lib/orthanc/store",
+        "Plugins": ["/usr/share/orthanc/plugins/libOrthancDicomWeb.so"],
+        "DicomAet": "READROOM",
+        "DicomCheckCalledAet": true,
+        "RemoteAccessAllowed": true,
+        "AuthenticationEnabled": true,
+        "RegisteredUsers": {"$${READROOM_DICOMWEB_USERNAME}": "$${READROOM_DICOMWEB_PASSWORD}"},
+        "DicomWeb": {"Enable": true, "Root": "/dicom-web/"}
+      }
+
 volumes:
   home:
   database:
+  orthanc:
