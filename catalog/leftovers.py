@@ -13,6 +13,7 @@ from more_itertools import chunked
 
 from accounts.models import Dataset
 from catalog import importing
+from catalog.fetching.requesting import FETCH
 from catalog.import_results import FOR_EXAMPLE
 from common.uploads import discard_uploads, stored_path
 from corpus.deleting import files_in_use
@@ -24,6 +25,7 @@ from jobs.claims import Claim, cancel_orphans
 from jobs.models import Job, LogLine
 from validation.scores.erasing import erase_from_score_imports
 
+IMPORTING = (importing.IMPORT, FETCH)
 ERASED = "This message named a removed patient, and was erased."
 # Rewriting a larger database would keep everyone from saving for too long.
 LARGEST_REWRITTEN_BYTES = 256 * 2**20
@@ -100,7 +102,7 @@ def _erase_from_jobs(dataset: Dataset, removed: RemovedIds) -> None:
         if removed.named_in(path.name):
             job.params["path"] = str(path.with_name("erased"))
             job.save(update_fields=["params"])
-    for job in ended.filter(kind=importing.IMPORT, result__has_key="warnings"):
+    for job in ended.filter(kind__in=IMPORTING, result__has_key="warnings"):
         job.result["warnings"] = [
             _without_example(each, removed) for each in job.result["warnings"]
         ]
@@ -119,7 +121,7 @@ def _without_example(warning: str, removed: RemovedIds) -> str:
 
 def _delete_stray_copies() -> None:
     """An import copies images before it stores their rows, and may be stopped in between."""
-    importing_now = Job.objects.filter(kind=importing.IMPORT, state=Job.State.RUNNING)
+    importing_now = Job.objects.filter(kind__in=IMPORTING, state=Job.State.RUNNING)
     started = importing_now.values_list("created_at", flat=True)
     before = min(started, default=timezone.now()).timestamp()
     for files in chunked((settings.READROOM_HOME / IMAGE_COPIES).glob("*/*"), 5000):

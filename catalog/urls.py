@@ -10,6 +10,7 @@ from catalog import (
     splitting_views,
     views,
 )
+from catalog.fetching.views import fetch_page
 
 in_dataset = [
     path("", views.dataset_home, name="dataset"),
@@ -17,6 +18,7 @@ in_dataset = [
     path("imports/<int:import_id>/", import_views.import_page, name="import"),
     path("imports/<int:import_id>/undo/", import_views.undo, name="undo-import"),
     path("imports/<int:import_id>/rejected.csv", import_views.rejected_csv, name="rejected"),
+    path("fetch/", fetch_page, name="fetch"),
     path("audit/", audit_views.audit_page, name="audit"),
     path("audit/events.csv", audit_views.audit_csv, name="export-audit"),
     path("removals/", removal_views.removals, name="removals"),

@@ -1,14 +1,26 @@
-"""From an image file to its row: decoded once, hashed, and copied if it was uploaded."""
+"""From an image file to its row: decoded once, hashed, and copied if it was uploaded or fetched."""
 
 import hashlib
+from pathlib import Path
 
+import numpy as np
+import pydicom
 from django.conf import settings
+from numpy.typing import NDArray
 
 from common.refusal import Refusal
 from common.uploads import stored_path, uploads_folder
 from corpus.formats.checks import printable
-from corpus.formats.dicom_headers import image_facts, is_dicom, without_identity
-from corpus.formats.radiographs import decode_radiograph
+from corpus.formats.dicom_headers import (
+    ImageFacts,
+    header_facts,
+    image_facts,
+    is_dicom,
+    stripped,
+    view_of,
+    without_identity,
+)
+from corpus.formats.radiographs import decode_dicom, decode_radiograph
 from corpus.formats.records import OTHER, UNKNOWN, ImageRecord, Rejected
 from corpus.images import read_image_file
 from corpus.models import IMAGE_COPIES, Image
@@ -31,11 +43,33 @@ def inspect_image(
             content = without_identity(content)
     except Refusal as cause:
         return Rejected(record.name, str(cause))
-    sha256 = hashlib.sha256(content).hexdigest()
-    if copied:
-        path = settings.READROOM_HOME / IMAGE_COPIES / sha256[:2] / sha256
+    image = _described(record, pixels, facts, keep_non_chest)
+    _locate(image, content, None if copied else path)
+    return image
+
+
+def keep_dicom(file: pydicom.Dataset, name: str, keep_non_chest: bool = False) -> Image:
+    """As an upload, for a file in memory. Its identity never reaches the disk. May refuse."""
+    pixels = decode_dicom(file).pixels
+    record = ImageRecord(name, Path(name), *view_of(file))
+    image = _described(record, pixels, header_facts(file), keep_non_chest)
+    _locate(image, stripped(file), None)
+    return image
+
+
+def _locate(image: Image, content: bytes, in_place: Path | None) -> None:
+    """Without a place of its own, the content is copied into the home."""
+    image.sha256 = hashlib.sha256(content).hexdigest()
+    path = in_place or settings.READROOM_HOME / IMAGE_COPIES / image.sha256[:2] / image.sha256
+    if in_place is None:
         with replacing(path) as draft:
             draft.write_bytes(content)
+    image.path = stored_path(path)
+
+
+def _described(
+    record: ImageRecord, pixels: NDArray[np.uint16], facts: ImageFacts, keep_non_chest: bool
+) -> Image:
     stated = facts.view
     view = stated.view if record.view == UNKNOWN else record.view
     image = Image(
@@ -43,9 +77,7 @@ def inspect_image(
         rendition=int(facts.rendition),
         projection=record.projection or (stated.projection if stated.view == view else ""),
         name=record.path.name,
-        path=stored_path(path),
-        sha256=sha256,
-        pixel_digest=hashlib.blake2b(pixels.tobytes(), digest_size=16).hexdigest(),
+        pixel_digest=hashlib.blake2b(np.ascontiguousarray(pixels).data, digest_size=16).hexdigest(),
         has_burned_in_text=facts.has_burned_in_text,
         height=pixels.shape[0],
         width=pixels.shape[1],

@@ -18,7 +18,7 @@ from dicomweb_client import DICOMwebClient
 
 from catalog.fetching.configuration import Archive
 from catalog.fetching.pacing import Pace, Stopped
-from catalog.fetching.transport import CHUNK_BYTES, Fault, TooLarge, Transport
+from catalog.fetching.transport import CHUNK_BYTES, Fault, Incomplete, Transport
 from common.refusal import Refusal
 from corpus.formats.cells import read_uid
 
@@ -69,6 +69,7 @@ class DicomWeb:
             archive.url, self._transport.session(), chunk_size=CHUNK_BYTES, permissive_uid=True
         )
         self._client.set_http_retry_params(retry=False)  # Its own ignore Retry-After.
+        self.raise_if_stopped = pace.raise_if_stopped
         self.has_answered = False
 
     def close(self) -> None:
@@ -83,7 +84,7 @@ class DicomWeb:
         return [study for study in found if study.accession == accession]
 
     def _studies(self, keyword: str, value: str) -> list[FoundStudy]:
-        if not value.strip() or NOT_LITERAL.search(value):
+        if not is_literal(value):
             raise ValueError("only a literal id may be searched for")
         search = partial(self._client.search_for_studies, search_filters={keyword: value})
         with self._faults():
@@ -115,7 +116,7 @@ class DicomWeb:
     def _every_page(
         self, search: Callable[..., list[Match]], key: str, expected: int = 0
     ) -> list[Match]:
-        """An archive may send fewer matches than were asked for, and then warns that it has more."""
+        """An archive may send fewer matches than were asked for, and warn that it has more."""
         matches: dict[str, Match] = {}
         offset = 0
         while True:
@@ -139,7 +140,7 @@ class DicomWeb:
         """The files that came, and whether they are all that the study has."""
         try:
             files = self._retrieve(partial(self._client.retrieve_study, study.uid))
-        except TooLarge:
+        except Incomplete:
             return [], False
         return files, self._transport.status == 200 and len(files) >= (study.instances or 1)
 
@@ -175,6 +176,11 @@ class DicomWeb:
             raise Fault(f"the archive {cause} ({status})") from None
         except Exception:  # The client and pydicom raise anything at all on a malformed answer.
             raise Fault(NOT_DICOMWEB) from None
+
+
+def is_literal(value: str) -> bool:
+    """Whether a search for it can match nothing else."""
+    return bool(value.strip()) and not NOT_LITERAL.search(value)
 
 
 def _text(match: Match, keyword: str) -> str:

@@ -17,8 +17,13 @@ class Pace:
     def __init__(self, rate: float) -> None:
         self._shortest_gap = self._gap = 1 / rate
         self._next_turn = 0.0
+        self._paused_until = 0.0
         self._lock = threading.Lock()
         self._stopped = threading.Event()
+
+    @property
+    def is_backing_off(self) -> bool:
+        return time.monotonic() < self._paused_until
 
     def wait_for_turn(self) -> None:
         while True:
@@ -34,7 +39,8 @@ class Pace:
     def back_off(self, seconds: float) -> None:
         """No thread asks for this long, and afterwards they ask more slowly."""
         with self._lock:
-            self._next_turn = max(self._next_turn, time.monotonic() + seconds)
+            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+            self._next_turn = max(self._next_turn, self._paused_until)
             slowed = min(max(2 * self._gap, SLOWED_GAP_SECONDS), SLOWEST_GAP_SECONDS)
             self._gap = max(self._shortest_gap, slowed)
 

@@ -7,6 +7,7 @@ import contextlib
 import email.message
 import io
 from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import requests
 import urllib3
@@ -35,8 +36,8 @@ class Fault(Exception):
     """The archive failed on one request. The message says how, and another day it may not."""
 
 
-class TooLarge(Fault):
-    pass
+class Incomplete(Fault):
+    """The archive works, but one study cannot be had whole."""
 
 
 class _Passing(Fault):
@@ -77,6 +78,8 @@ class Transport(HTTPAdapter):
         if _origin(request.url or "") != _origin(self._archive.url):
             raise Fault(ELSEWHERE)
         request.headers.pop("Host", None)  # dicomweb-client's lacks the port
+        if _is_search(request):
+            request.url = _plainly_escaped(request.url or "")
         busy_waits = iter(BUSY_WAITS_SECONDS if self._retries else ())
         fault_waits = iter(FAULT_WAITS_SECONDS if self._retries else ())
         while True:
@@ -106,8 +109,8 @@ class Transport(HTTPAdapter):
                 raise _Busy(response)
             if self.status in PASSING:
                 raise _Passing(f"the archive failed with the error {self.status}")
-            is_search = "json" in request.headers["Accept"]
-            body = self._body(response, MAX_SEARCH_BYTES if is_search else MAX_IMAGE_BYTES)
+            most_bytes = MAX_SEARCH_BYTES if _is_search(request) else MAX_IMAGE_BYTES
+            body = self._body(response, most_bytes)
         # Read here, so that an answer which breaks off is asked for again.
         response.raw = io.BytesIO(body)
         self._pace.recover()
@@ -143,13 +146,24 @@ class Transport(HTTPAdapter):
                 size += len(chunk)
                 if size > most_bytes:
                     limit = f"{most_bytes // 2**20} MiB"
-                    raise TooLarge(f"the archive's answer is over {limit}, the limit")
+                    raise Incomplete(f"the archive's answer is over {limit}, the limit")
         except urllib3.exceptions.HTTPError:
             raise _Passing(BROKEN_OFF) from None
         body = b"".join(chunks)
         if body and response.ok and not _is_whole(body, response.headers.get("Content-Type", "")):
             raise _Passing(BROKEN_OFF)
         return body
+
+
+def _is_search(request: requests.PreparedRequest) -> bool:
+    return "json" in request.headers["Accept"]
+
+
+def _plainly_escaped(url: str) -> str:
+    """In RFC 3986 a plus is no space, and a slash needs no escape. Orthanc 1.10 decodes none."""
+    parts = urlsplit(url)
+    query = urlencode(parse_qsl(parts.query, keep_blank_values=True), safe="/:@", quote_via=quote)
+    return parts._replace(query=query).geturl()
 
 
 def _is_whole(body: bytes, content_type: str) -> bool:

@@ -38,10 +38,11 @@ BOOKKEEPING = (
 )
 COSTLY = ("training.Run", "review.Study", "curation.LabelSet", "curation.Tag", "review.Grade")
 GRADES = b"case,reader,finding,answer\n1,a,x,1\n1,b,x,0\n"
-# The scene has cases left to read, no removal, no encoder and no language model.
+# The scene has cases left to read, no removal, no archive, no encoder and no language model.
 REFUSED_BOTH_TIMES = {
     "sign-off",
     "api-sign-off",
+    "api-fetch",
     "api-lift-removal",
     "api-train-classifier",
     "api-ask-language-model",
