@@ -7,13 +7,23 @@ from types import SimpleNamespace
 import pytest
 
 from catalog.demo.corpus import write_corpus
+from tests.archives import pair, stand_in
 from tests.deployed.deployment import Api, Deployment
+from tests.deployed.job_kinds import ARCHIVED_EXAMS
 from tests.deployed.servers import POSTGRES
 from tests.site.browsing import ROOT, wait_for
 
 
 @pytest.fixture(scope="package")
-def deployment(tmp_path_factory):
+def archive():
+    with stand_in() as server:
+        for number in range(ARCHIVED_EXAMS):
+            server.store(*pair(f"A{number}", f"p{number}"))
+        yield server
+
+
+@pytest.fixture(scope="package")
+def deployment(tmp_path_factory, archive):
     if not (POSTGRES and shutil.which("redis-server") and shutil.which("docker-compose")):
         pytest.skip("needs Debian's PostgreSQL, redis-server and docker-compose")
     folder = tmp_path_factory.mktemp("deployed")
@@ -23,6 +33,7 @@ def deployment(tmp_path_factory):
     has_own_disk = subprocess.run(mount, capture_output=True).returncode == 0
     deployment = Deployment(folder)
     deployment.has_own_disk = has_own_disk
+    deployment.site.environment["READROOM_DICOMWEB_URL"] = archive.url
     try:
         for name in ("web", "scheduler", "cpu-worker", "gpu-worker"):
             deployment.start(name)

@@ -20,13 +20,13 @@ REQUIRED = dict.fromkeys(["POSTGRES_PASSWORD", "REDIS_PASSWORD"], "x") | {
 SILENCE_SECONDS = 8
 
 
-def compose_config(**variables):
+def compose_config(profile="gpu", **variables):
     command = [
         "docker-compose",
         "--env-file",
         os.devnull,
         "--profile",
-        "gpu",
+        profile,
         "config",
         "--format",
         "json",

@@ -15,6 +15,7 @@ TINY = {
     "blocks": "1,1",
     "growth": 2,
 }
+ARCHIVED_EXAMS = 5
 _numbers = itertools.count()
 
 
@@ -64,6 +65,17 @@ def importing(ward, deployment):
     dataset = _new_dataset(ward)
     yield
     _import(ward, dataset)
+    job = yield dataset
+    yield job["result"], _exams_of(ward, dataset)
+
+
+def fetching(ward, deployment):
+    dataset = _new_dataset(ward)
+    rows = "".join(f"A{number},p{number},Clear.\n" for number in range(ARCHIVED_EXAMS + 1))
+    table = {"files": ("exams.csv", f"exam_id,patient_id,report\n{rows}")}
+    finish(ward.lead, dataset, ward.lead("POST", f"{dataset}/imports/", files=table)["job"])
+    yield
+    ward.lead("POST", f"{dataset}/fetch/", json={})
     job = yield dataset
     yield job["result"], _exams_of(ward, dataset)
 
@@ -295,6 +307,7 @@ SCENARIOS = {
     "evaluate": validating,
     "reorder-sources": reordering_sources,
     "import": importing,
+    "fetch-images": fetching,
     "preview-import": previewing,
     "undo-import": undoing,
     "remove-patient": removing,
