@@ -10,6 +10,8 @@ PUBLIC |= {"manual", "manual-page", "manual-picture", "manual-search"}
 SIGNED_IN = {"home", "datasets", "password", "tokens", "api-presets", "api-datasets"}
 SIGNED_IN |= {"doctor", "cached-features"}  # These are for a site admin.
 PAGES = """
+    admin: fetch study-endpoints study-endpoint study-mrmcaov study-imrmc study-report
+    admin: file-comparison plan plan-power plan-agreement plan-width
     reader: reading read case-image case-report grade aid sign-off
     curator: exams exam sort-images flagged-images exam-image error-review review-errors mark-error
     curator: suspect-review review-suspects mark-suspect reviewed-exam reviewed-image validations
@@ -38,6 +40,7 @@ PAGES = """
     admin: datasheet jobs job cancel-job retry-job people change-roles new-link remove-member
 """
 OPERATIONS = """
+    admin: fetch study-report mrmcaov imrmc pilots power-plan power-plot width-plan width-plot
     reader: assignments worklist case case-report grade aid sign-off
     curator: job exams exam view preview findings finding finding-versions sentences queue refresh
     curator: tags undo-tag rules rule approve-rule revoke-rule sources train-classifier label-sets

@@ -79,7 +79,7 @@ class Scene(NamedTuple):
 
 
 @pytest.fixture
-def scene(world):
+def scene(world, blank_charts):
     dataset = world.dataset
     user = member(dataset, "walker", "admin")
     user.is_superuser = True

@@ -37,6 +37,7 @@ def test_every_route_is_listed():
     assert {name for name, _ in routes()} == PUBLIC | SIGNED_IN | NEEDS.keys()
 
 
+@pytest.mark.usefixtures("blank_charts")
 @pytest.mark.parametrize("role", Role.values)
 def test_each_role_reaches_its_own_routes_and_no_others(world, role):
     client, holds = client_of(world.people[role]), {role, "curator"} if role == "admin" else {role}
@@ -90,11 +91,8 @@ def test_a_reader_learns_nothing_of_the_test_split_by_any_route_even_as_an_admin
         other = world.run.pk if "/runs/" in address else first_set
         queries = ["", "?search=zebra"] if name.endswith(("exams", "sentences")) else [""]
         for query in [f"?with={other}"] if name.startswith("compar") else queries:
-            seen |= {
-                secret
-                for secret in secrets
-                if secret in request(sighted, "get", address + query).body
-            }
+            shown = request(sighted, "get", address + query).body
+            seen |= {secret for secret in secrets if secret in shown}
             response = request(blind, "get", address + query)
             everything = response.body + response.serialize_headers()
             assert not [secret for secret in secrets if secret in everything], name
@@ -152,6 +150,7 @@ def test_markup_stays_text_on_every_page_and_chart(world):
     assert shown > 50
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_no_page_takes_more_queries_when_it_has_more_to_list(world):
     client, dataset = client_of(world.people["admin"]), world.dataset
 
@@ -161,7 +160,8 @@ def test_no_page_takes_more_queries_when_it_has_more_to_list(world):
         for name, address in addresses(world.values, label_set_id=newest):
             other = world.run.pk if "/runs/" in address else world.values["label_set_id"]
             with CaptureQueriesContext(connection) as queries:
-                request(client, "get", address + f"?with={other}" * name.startswith("compar"))
+                query = f"?with={other}" if name.startswith("compar") else ""
+                request(client, "get", address + query)
             counts[name] = len(queries)
         return counts
 
