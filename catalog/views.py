@@ -6,8 +6,11 @@ from accounts.models import Role
 from accounts.permissions import ENTER_DATASET, require_site_admin
 from catalog.datasets import create_dataset
 from catalog.forms import DatasetForm
-from catalog.stages import stages_of
+from catalog.goals.labelling import labelling
+from catalog.goals.studying import studying
+from catalog.goals.validating import validating
 from common.forms import refusals_as_errors
+from corpus.inventory import counts_of
 from corpus.resplitting import reports_to_split_again
 from curation.ontology.findings import Ontology
 from curation.refresh_requests import refresh_if_outdated
@@ -40,11 +43,12 @@ def dataset_home(request: DatasetRequest) -> HttpResponse:
         return redirect("reading", dataset.slug)
     visible = Visible(request.user, dataset)
     refresh_if_outdated(dataset, Ontology(dataset).lexicon_version)
-    stages = stages_of(visible)
-    own = [stage for stage in stages if Role.ADMIN in request.roles or stage.for_curators]
+    counts = counts_of(dataset, visible.withheld)
+    goals = [labelling(visible, counts), validating(visible, counts)]
+    if Role.ADMIN in request.roles:
+        goals.append(studying(visible, counts))
     context: dict[str, object] = {
-        "stages": [(stage, stage in own) for stage in stages],
-        "next": next((stage for stage in own if not stage.done), None),
+        "goals": goals,
         "withheld": visible.withheld,
         "busy": dataset.jobs.filter(state__in=Job.ACTIVE).exists(),
         "to_read": readable_now(request.user, dataset),

@@ -37,7 +37,7 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
     admin = join(browser, site.links[0], "lead")
     admin.get_by_label("Name").fill("Slice")
     click(admin, "Create")
-    click(admin, "Next: Import reports and images", "link")
+    click(admin, "Next: Import reports", "link")
     admin.get_by_label("Upload").set_input_files(archive)
     click(admin, "Preview")
     click(admin, "Import")

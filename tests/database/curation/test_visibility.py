@@ -19,7 +19,7 @@ STORED_FOR_EVERY_SPLIT = re.compile(
 
 
 def test_no_page_or_operation_reads_stored_sentences_and_figures_by_itself():
-    files = [*ROOT.glob("curation/*/*views.py"), ROOT / "catalog/stages.py"]
+    files = [*ROOT.glob("curation/*/*views.py"), *ROOT.glob("catalog/goals/*.py")]
     files += [ROOT / f"api/{name}.py" for name in ("tagging", "rules", "labels")]
     assert len(files) > 10
     assert [file.name for file in files if STORED_FOR_EVERY_SPLIT.search(file.read_text())] == []
