@@ -10,7 +10,6 @@ import subprocess
 import sys
 import time
 import uuid
-from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
@@ -25,7 +24,8 @@ from jobs.recovery import restart
 SLOTS = {Queue.GPU.value: 1, Queue.CPU.value: 2}
 ROLL_CALL_AFTER = SILENCE_LIMIT / 5
 MOST_UNANSWERED_CALLS = 20
-LONGEST_START = timedelta(minutes=1)
+SECONDS_TO_START = 60
+MOST_SECONDS_TO_START = 16 * 60
 logger = logging.getLogger(__name__)
 
 
@@ -37,6 +37,7 @@ class SupervisedWorker:
         self._gpus = gpus
         self._row = Worker.objects.filter(host=socket.gethostname(), queue=queue)
         self._stopped_cleanly: list[uuid.UUID] = []
+        self._seconds_to_start = SECONDS_TO_START
         self._start()
 
     def keep_running(self) -> None:
@@ -59,13 +60,16 @@ class SupervisedWorker:
                 send(job)
         elif self._row.filter(seen_at__gt=Now() - ROLL_CALL_AFTER).exists():
             self._unanswered_calls = 0
+            self._seconds_to_start = SECONDS_TO_START
             return
         self._is_new = False
         note_presence.apply_async(queue=roll_call_queue(self._queue))
         self._unanswered_calls += 1
-        is_starting = time.monotonic() - self._started_at < LONGEST_START.total_seconds()
+        is_starting = time.monotonic() - self._started_at < self._seconds_to_start
         if self._unanswered_calls > MOST_UNANSWERED_CALLS and not is_starting:
             logger.warning("The %s worker takes no messages. Starting it again.", self._queue)
+            # On an overloaded machine it may only have been slow to start.
+            self._seconds_to_start = min(2 * self._seconds_to_start, MOST_SECONDS_TO_START)
             self._kill()
             self._start()
 
