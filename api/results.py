@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from api import plans
@@ -15,8 +16,11 @@ from review import exports, references, studies, tables
 from review.file_analysis import AGREEMENT, PLAN, STANDALONE, FileOptions, request_file_analysis
 from review.models import Study
 from review.permissions import ANALYSE_GRADE_FILES, SEE_STUDY_RESULTS, SET_REFERENCES
+from review.rating_tables import IMRMC, MRMCAOV, ratings_download
+from review.report.bundle import report_download
 from review.stats.grade_files import MAX_READERS
 from review.stats.readings import COVARIANCES, Endpoint
+from validation.scores.lookup import models_of
 
 operation = operations_under("results")
 
@@ -88,16 +92,40 @@ class GradeFileSerializer(serializers.Serializer):
 
 
 class PostHocSerializer(serializers.Serializer):
-    run = Id()
+    run = Id(required=False)
+    model = Id(required=False, help_text="Any model, in place of `run`.")
+
+
+class RatingsQuery(serializers.Serializer):
+    comparison = serializers.RegexField(
+        r"^(aid|model)$",
+        default="",
+        help_text="With `model`, the two treatments are the model and the readers.",
+    )
 
 
 @operation("get_results", SEE_STUDY_RESULTS, returns=ResultsSerializer)
 def get_results(call: Call, study_id: int) -> Any:
-    study = find_study(call, study_id)
-    results = tables.results_of(study, call.user)
-    if study.job and not study.is_up_to_date:
-        raise Refusal(f"The analysis, job {study.job_id}, is {study.job.state}.")
+    results = tables.current_results(find_study(call, study_id), call.user)
     return {"findings": [result.model_dump(mode="json") for result in results]}
+
+
+@operation("download_study_report", SEE_STUDY_RESULTS, returns="application/zip")
+def download_study_report(call: Call, study_id: int) -> HttpResponseBase:
+    """The report as HTML, with its figures, tables and data."""
+    return report_download(find_study(call, study_id), call.user)
+
+
+@operation("export_for_mrmcaov", SEE_STUDY_RESULTS, query=RatingsQuery, returns="text/csv")
+def export_for_mrmcaov(call: Call, study_id: int, number: int) -> HttpResponseBase:
+    """One finding's ratings. `number` is its place among the results' findings, from 0."""
+    return ratings_download(find_study(call, study_id), call.user, number, MRMCAOV, **call.query)
+
+
+@operation("export_for_imrmc", SEE_STUDY_RESULTS, query=RatingsQuery, returns="text/plain")
+def export_for_imrmc(call: Call, study_id: int, number: int) -> HttpResponseBase:
+    """One finding's ratings. `number` is its place among the results' findings, from 0."""
+    return ratings_download(find_study(call, study_id), call.user, number, IMRMC, **call.query)
 
 
 @operation("export_grades", SEE_STUDY_RESULTS, returns="text/csv")
@@ -127,9 +155,15 @@ def upload_reference(call: Call, study_id: int) -> Study:
     status=202,
 )
 def compare_post_hoc(call: Call, study_id: int) -> Study:
-    """Set another run against a closed study's readers."""
+    """Set another run, or a model from elsewhere, against a closed study's readers."""
     study = find_study(call, study_id)
-    studies.compare_run(study, call.user, finished_run(call, call.body["run"]))
+    if len(call.body) != 1:
+        raise serializers.ValidationError({"run": ["Give either `run` or `model`."]})
+    if "run" in call.body:
+        studies.compare_run(study, call.user, finished_run(call, call.body["run"]))
+    else:
+        model = get_object_or_404(models_of(call.dataset), pk=call.body["model"])
+        studies.compare_model(study, call.user, model)
     return find_study(call, study_id)
 
 
@@ -187,6 +221,11 @@ def _with_changes(study: Study, changes: references.Changes) -> Study:
 routes = [
     *plans.routes,
     route("studies/<int:study_id>/results/", "results", get=get_results),
+    route(
+        f"studies/<int:study_id>/results/<int:number>/{MRMCAOV}", "mrmcaov", get=export_for_mrmcaov
+    ),
+    route(f"studies/<int:study_id>/results/<int:number>/{IMRMC}", "imrmc", get=export_for_imrmc),
+    route("studies/<int:study_id>/report.zip", "study-report", get=download_study_report),
     route("studies/<int:study_id>/grades.csv", "grades", get=export_grades),
     route("studies/<int:study_id>/reference/", "reference", post=upload_reference),
     route("studies/<int:study_id>/disputes/", "disputes", get=list_disputes, post=settle_disputes),

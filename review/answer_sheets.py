@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.utils.text import slugify
 from numpy.typing import NDArray
 
 from review.grading import is_repeat, newest, study_grades
@@ -35,6 +36,11 @@ class AnswerSheet:
     def baseline(self) -> str:
         """The treatment under which readers are set against each other and against a model."""
         return UNAIDED if UNAIDED in self.answers else AIDED
+
+    @property
+    def file_stem(self) -> str:
+        """Two findings' names can have one slug, so it has the question's id too."""
+        return slugify(f"{self.question.pk} {self.question.name}")
 
     @property
     def model(self) -> Answers | None:

@@ -2,6 +2,7 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
+from review.rating_tables import IMRMC, MRMCAOV
 from review.views import files, plans, results
 
 in_study = [
@@ -10,6 +11,13 @@ in_study = [
     path("results/", results.study_results, name="study-results"),
     path("results/roc-<int:number>.svg", results.readers_on_roc, name="study-roc"),
     path("results/forest.svg", results.study_forest, name="study-forest"),
+    path("results/endpoints.svg", results.endpoints_chart, name="study-endpoints"),
+    path("results/endpoint-<int:number>.svg", results.endpoint_chart, name="study-endpoint"),
+    path(
+        f"results/<int:number>/{MRMCAOV}", results.ratings_file, {"kind": MRMCAOV}, "study-mrmcaov"
+    ),
+    path(f"results/<int:number>/{IMRMC}", results.ratings_file, {"kind": IMRMC}, "study-imrmc"),
+    path("results/report.zip", results.report_file, name="study-report"),
     path("results/<table>.csv", results.study_table, name="study-table"),
 ]
 in_file = [

@@ -29,7 +29,7 @@ class Comparison(StrEnum):
 class Standing(StrEnum):
     PRIMARY = "primary"
     SECONDARY = "secondary"
-    EXPLORATORY = "exploratory"  # of a model that was added after closing
+    EXPLORATORY = "exploratory"  # not in the protocol, such as a model that was added after closing
 
 
 class Repeats(SharedCases):

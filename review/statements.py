@@ -1,13 +1,17 @@
 """What a comparison shows, in sentences: the opening of a result page, and of the report."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from review.results import Comparison, EndpointResult, Standing
+from common.templatetags.figures import signed
+from review.models import Study
+from review.results import Comparison, EndpointResult, QuestionResult, Standing
 from review.stats.hypotheses import BETTER, NO_TEST, NOT_SHOWN, NonInferiority
 from review.stats.mrmc import Mrmc
 from review.stats.readings import Endpoint
 from review.stats.standalone import Standalone
 from review.stats.table_analysis import Conclusion, conclude
+from review.stats.verdicts import NO_VERDICT
 from review.wording import TOO_SMALL, amount, difference_text, margin_text, p_clause
 
 
@@ -17,9 +21,12 @@ class Summary(NamedTuple):
     caveat: str
 
 
+def measure_name(row: EndpointResult) -> str:
+    return f"{row.endpoint.label} for {row.finding}" if row.finding else row.endpoint.label
+
+
 def endpoint_name(row: EndpointResult) -> str:
-    what = f"{row.endpoint.label} for {row.finding}" if row.finding else row.endpoint.label
-    return f"{what}, {comparison_name(row)}"
+    return f"{measure_name(row)}, {comparison_name(row)}"
 
 
 def comparison_name(row: EndpointResult) -> str:
@@ -45,8 +52,34 @@ def endpoint_summary(row: EndpointResult) -> Summary:
     subject, other = "the readers' {} with the model", "without it"
     if row.comparison == Comparison.MODEL:
         subject, other = "the model's {}", "the readers'"
-    what = f"{row.endpoint.label} for {row.finding}" if row.finding else row.endpoint.label
-    return _summary(row.mrmc, subject.format(what), other, row.verdict, row.non_inferiority)
+    subject = subject.format(measure_name(row))
+    return _summary(row.mrmc, subject, other, row.verdict, row.non_inferiority)
+
+
+def agreement_summary(result: QuestionResult) -> Summary:
+    basis = f"This rests on {result.cases:,} cases, and holds for these {result.readers} readers."
+    caveat = f"{basis} To agree with radiologists is not always to be right."
+    if result.readers_aar is None:
+        return Summary(f"There is no result for {result.finding}.", " ".join(result.warnings), "")
+    if result.model_aar is None:
+        headline = f"On {result.finding}, two readers agreed {result.readers_aar:.1%} of the time."
+        return Summary(headline, "", basis)
+    figures = (
+        f"It agreed with a radiologist {result.model_aar:.1%} of the time, and two radiologists "
+        f"with each other {result.readers_aar:.1%}: a difference of {signed(result.delta)}"
+    )
+    if result.ci_low is not None:
+        figures += f" (95% CI {signed(result.ci_low)} to {signed(result.ci_high)})"
+    return Summary(f"On {result.finding}, {_agreement_verdict(result)}.", f"{figures}.", caveat)
+
+
+def reference_origin(sources: Mapping[str, int]) -> str:
+    """`sources` counts the reference answers by where they came from."""
+    named = {Study.Reference(source).label: count for source, count in sources.items() if source}
+    if len(named) > 1:
+        parts = "; ".join(f"{count:,} were {label}" for label, count in named.items())
+        return f"Of the reference answers, {parts}."
+    return "".join(f"The reference was {label}." for label in named)
 
 
 def file_summary(result: Mrmc, conclusion: Conclusion | None) -> Summary:
@@ -57,6 +90,17 @@ def file_summary(result: Mrmc, conclusion: Conclusion | None) -> Summary:
     if isinstance(result, Standalone):
         subject, other = f"the {label} of “{result.model}”", "the readers'"
     return _summary(result, subject, other, conclusion.verdict, conclusion.non_inferiority)
+
+
+def _agreement_verdict(result: QuestionResult) -> str:
+    if not result.verdict or result.verdict.startswith(NO_VERDICT):
+        return f"the model gets {result.verdict or NO_VERDICT}"
+    superiority, _, against_margin = result.verdict.partition("; ")
+    words = {
+        "agrees more": "agreed with the radiologists more than they did with each other",
+        "agrees less": "agreed with the radiologists less than they did with each other",
+    }.get(superiority, "was not shown to agree with the radiologists more or less than they did")
+    return f"the model {words} ({against_margin})" if against_margin else f"the model {words}"
 
 
 def _summary(

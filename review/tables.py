@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from accounts.models import Dataset, User
+from common.refusal import Refusal
 from review.blinding import require_results, studies_with_results
 from review.models import Study
 from review.results import QuestionResult
+from review.statements import outcome
+from review.stats.accuracy import Accuracy
 from review.stats.agreement import Agreement, FindingAgreement
 from review.stats.mrmc import Mrmc
 
@@ -34,12 +37,25 @@ def results_of(study: Study, by: User) -> list[QuestionResult]:
     return [QuestionResult.model_validate(stored) for stored in study.results]
 
 
-def study_entries(study: Study, by: User) -> list[Entry]:
+def current_results(study: Study, by: User) -> list[QuestionResult]:
+    """Refuses those that a later change to the study has overtaken."""
+    results = results_of(study, by)
+    if study.job and not study.is_up_to_date:
+        raise Refusal(f"The analysis, job {study.job_id}, is {study.job.state}.")
+    return results
+
+
+def study_label(study: Study) -> str:
     label = study.title
     if study.has_simulated_readers:
         label += " (simulated readers)"
     if not study.is_up_to_date:
         label += " (out of date)"
+    return label
+
+
+def study_entries(study: Study, by: User) -> list[Entry]:
+    label = study_label(study)
     return [Entry(result, study, label) for result in results_of(study, by)]
 
 
@@ -99,7 +115,9 @@ def _treatment_rows(mrmc: Mrmc) -> Rows:
 def _agreement_rows(result: FindingAgreement) -> Rows:
     counts: Cells = [None, None, None, result.unanswered]
     threshold: Cells = [None, None]
+    correction: Cells = [None, None]
     if isinstance(result, QuestionResult):
+        correction = [result.standing, result.p_holm]
         counts = [result.positive, result.other, result.cannot_assess, result.missing]
         threshold = [result.threshold, result.threshold_basis]
     yield [
@@ -115,6 +133,8 @@ def _agreement_rows(result: FindingAgreement) -> Rows:
         result.negative_agreement,
         result.cases_left_out,
         " ".join(result.warnings),
+        result.p,
+        *correction,
     ]
 
 
@@ -134,15 +154,39 @@ def _repeat_rows(result: FindingAgreement) -> Rows:
             yield [row.reader, row.cases, row.agreement, row.cohen_kappa]
 
 
+def _accuracy_cells(row: Accuracy) -> Cells:
+    return [
+        row.reader,
+        row.sensitivity,
+        row.sensitivity_cases,
+        row.specificity,
+        row.specificity_cases,
+    ]
+
+
 def _accuracy_rows(result: FindingAgreement) -> Rows:
     if isinstance(result, QuestionResult):
-        for row in result.accuracy or []:
+        yield from map(_accuracy_cells, result.accuracy or [])
+
+
+def _aided_accuracy_rows(result: FindingAgreement) -> Rows:
+    if isinstance(result, QuestionResult):
+        yield from map(_accuracy_cells, result.aided_accuracy or [])
+
+
+def _endpoint_rows(result: FindingAgreement) -> Rows:
+    if not isinstance(result, QuestionResult):
+        return
+    for row in result.endpoints or []:
+        if mrmc := row.mrmc:
+            test = row.non_inferiority
             yield [
-                row.reader,
-                row.sensitivity,
-                row.sensitivity_cases,
-                row.specificity,
-                row.specificity_cases,
+                *(row.endpoint, row.comparison, row.model, row.standing),
+                *(end for own in mrmc.estimates for end in (own.value, own.ci_low, own.ci_high)),
+                *_mrmc_test(mrmc),
+                *(row.p_holm, test and test.margin, test and test.p, outcome(row)),
+                *(mrmc.reader_count, mrmc.cases, mrmc.design, mrmc.covariance),
+                " ".join(mrmc.notes),
             ]
 
 
@@ -171,17 +215,24 @@ def _aid_rows(result: FindingAgreement) -> Rows:
 AGAINST_READERS = "model_aar constant_aar delta ci_low ci_high verdict threshold threshold_basis"
 MRMC_TEST = "difference se ci_low ci_high f df p"
 AID_TEST = f"aided_auc unaided_auc {MRMC_TEST}"
+ACCURACY = "reader sensitivity sensitivity_cases specificity specificity_cases"
 TABLES = {
     "agreement": Table(
         f"cases positive other cannot_assess missing report_aar readers_aar {AGAINST_READERS} "
-        "fleiss_kappa gwet_ac1 positive_agreement negative_agreement cases_left_out warnings",
+        "fleiss_kappa gwet_ac1 positive_agreement negative_agreement cases_left_out warnings "
+        "p standing p_holm",
         _agreement_rows,
     ),
     "readers": Table("reader aar", _reader_rows),
     "pairs": Table("first second cases agreement cohen_kappa", _pair_rows),
     "repeats": Table("reader cases agreement cohen_kappa", _repeat_rows),
-    "accuracy": Table(
-        "reader sensitivity sensitivity_cases specificity specificity_cases", _accuracy_rows
+    "accuracy": Table(ACCURACY, _accuracy_rows),
+    "aided_accuracy": Table(ACCURACY, _aided_accuracy_rows),
+    "endpoints": Table(
+        "endpoint comparison model standing first first_low first_high second second_low "
+        f"second_high {MRMC_TEST} p_holm margin p_non_inferiority outcome readers cases design "
+        "covariance notes",
+        _endpoint_rows,
     ),
     "post_hoc": Table(f"run cases {AGAINST_READERS} readers_aar", _post_hoc_rows),
     "mrmc": Table(f"treatment auc cases {MRMC_TEST} covariance", _mrmc_rows),

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from review.views import design, files, protocols, reading, references, results, running
+from review import result_urls
+from review.views import design, protocols, reading, references, running
 
 in_study: list[URLPattern | URLResolver] = [
     path("", running.study_page, name="study"),
@@ -14,15 +15,9 @@ in_study: list[URLPattern | URLResolver] = [
     path("amend/", protocols.amend_study, name="amend-study"),
     path("marks.csv", running.marks_csv, name="study-marks"),
     path("delete/", running.delete_draft, name="delete-draft"),
-    path("grades.csv", results.grades_csv, name="grades"),
     path("reference/", references.upload_reference, name="upload-reference"),
     path("reference/replaced.csv", references.replaced_csv, name="replaced-references"),
     path("adjudicate/", references.adjudicate, name="adjudicate"),
-    path("compare/", results.compare_run, name="compare-run"),
-    path("results/", results.study_results, name="study-results"),
-    path("results/roc-<int:number>.svg", results.readers_on_roc, name="study-roc"),
-    path("results/forest.svg", results.study_forest, name="study-forest"),
-    path("results/<table>.csv", results.study_table, name="study-table"),
 ]
 in_reading = [
     path("", reading.reading_page, name="read"),
@@ -34,16 +29,10 @@ in_reading = [
 ]
 in_dataset: list[URLPattern | URLResolver] = [
     path("studies/", running.study_list, name="studies"),
+    *result_urls.urlpatterns,
     path("studies/new/", design.new_study, name="new-study"),
     path("studies/<int:study_id>/", include(in_study)),
     path("reading/", reading.reading_list, name="reading"),
     path("reading/<int:study_id>/", include(in_reading)),
-    path("agreement/", results.agreement_page, name="agreement"),
-    path("agreement/forest.svg", results.agreement_forest, name="agreement-forest"),
-    path("agreement/<table>.csv", results.agreement_table, name="agreement-table"),
-    path("agreement/files/<int:job_id>/", files.file_results, name="file-results"),
-    path("agreement/files/<int:job_id>/forest.svg", files.file_forest, name="file-forest"),
-    path("agreement/files/<int:job_id>/power.svg", files.file_power, name="file-power"),
-    path("agreement/files/<int:job_id>/<table>.csv", files.file_table, name="file-table"),
 ]
 urlpatterns = [path("datasets/<slug>/", include(in_dataset))]

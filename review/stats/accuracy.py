@@ -16,6 +16,14 @@ class Accuracy(BaseModel):
     specificity_interval: tuple[float, float] | None
     specificity_cases: int
 
+    @property
+    def true_positives(self) -> int:
+        return round((self.sensitivity or 0) * self.sensitivity_cases)
+
+    @property
+    def true_negatives(self) -> int:
+        return round((self.specificity or 0) * self.specificity_cases)
+
 
 class AidChanges(BaseModel):
     """Over cases x readers, among the answers that were present or absent both times."""

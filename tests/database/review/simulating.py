@@ -47,7 +47,8 @@ def simulated_draft(dataset, by, cases=24, readers=4, findings=("cardiomegaly",)
         key: {exam: _score(generator, own[exam], 1.8) / 100 for exam in exams[:-1]}
         for key, own in truth.items()
     }
-    model = outside_model(dataset, scores, threshold=0.5)
+    listed = {key: {exams[-1]: np.nan, **own} for key, own in scores.items()}
+    model = outside_model(dataset, listed, threshold=0.5)
     usual = {"title": "Hearts", "scale": "score", "washout_days": 0, "outside_model": model}
     study = Study(dataset=dataset, positives=0, randoms=cases, seed=1, **usual | design)
     studies.save_draft(study, by, [dataset.findings.get(key=key) for key in findings])
@@ -79,11 +80,11 @@ def read_everything(simulated):
             key, exam = question.finding.key, exams[person.order[position]]
             present, rating, seconds = simulated.truth[key][exam], None, 1
             if person.is_reader:
-                rating = _score(generator, present, 2.2 if aided else 1.1)
+                reading = "aided" if aided else "unaided", person.user.username, exam
+                drawn = _score(generator, present, 2.2 if aided else 1.1)
+                rating = simulated.ratings.setdefault((key, *reading), drawn)
                 present = rating >= 50
                 seconds = round(generator.uniform(5, 15) + 4 * (not aided), 1)
-                reading = "aided" if aided else "unaided", person.user.username, exam
-                simulated.ratings[key, *reading] = rating
                 simulated.seconds[reading] = simulated.seconds.get(reading, 0) + seconds
             grades.append(
                 Grade(

@@ -1,3 +1,4 @@
+import csv
 import uuid
 
 import numpy as np
@@ -146,3 +147,21 @@ def test_a_changed_answer_adds_to_the_reading_time_which_needs_no_reference(data
     assert time["mrmc"]["by_reader"] == [[12, 10], [10, 10]]
     page = text_of(client_of(admin).get(address("study-results", study)))
     assert "needs a reference standard" in page
+
+
+def test_van_dykes_ratings_as_a_cross_over_study_give_the_published_test(dataset, admin, real_data):
+    with (real_data / "readers/vandyke-ratings.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    exams = {case: f"exam-{n}" for n, case in enumerate(dict.fromkeys(r["case"] for r in rows))}
+    simulated = simulated_draft(dataset, admin, cases=114, readers=5, design="crossover")
+    studies.open_study(simulated.study, admin)
+    for row in rows:
+        exam, treatment = exams[row["case"]], "aided" if row["treatment"] == "2" else "unaided"
+        simulated.truth[HEART][exam] = int(row["truth"])
+        reading = HEART, treatment, f"doctor{int(row['reader']) - 1}", exam
+        simulated.ratings[reading] = 20 * int(row["rating"])
+    read_everything(simulated)
+    found = row_of(results(closed(simulated, admin).study, admin)[0], "auc", "aid")["mrmc"]
+    assert [*found["auc"], found["f"], found["df"], found["p"]] == pytest.approx(
+        [0.9408374, 0.8970370, 4.484854, 15.06611, 0.05123303], rel=1e-6
+    )
