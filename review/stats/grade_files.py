@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -23,17 +24,23 @@ Place = TypeVar("Place")
 
 
 class Names:
-    """Numbers the names in one column. Letter case does not make another name."""
+    """Numbers the names in one column."""
 
     def __init__(self) -> None:
         self.numbers: dict[str, int] = {}
         self.written: list[str] = []
 
     def number(self, name: str) -> int:
-        if name.casefold() not in self.numbers:
-            self.numbers[name.casefold()] = len(self.written)
+        key = name_key(name)
+        if key not in self.numbers:
+            self.numbers[key] = len(self.written)
             self.written.append(name)
-        return self.numbers[name.casefold()]
+        return self.numbers[key]
+
+
+def name_key(name: str) -> str:
+    """Letter case, the kind of space and how an accent is stored do not make another name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def read_answer(where: str, cell: str) -> float:
@@ -70,7 +77,7 @@ def agreement_of_file(
     path: Path, model: str = "", report: str = "", encoding: str = ""
 ) -> list[FindingAgreement]:
     """In the order of the findings' names."""
-    if model and model.casefold() == report.casefold():
+    if model and name_key(model) == name_key(report):
         raise Refusal(f"{model!r} cannot be both the model and the report.")
     cases, people, findings = Names(), Names(), Names()
     answers: dict[int, dict[tuple[int, int], float]] = {}
@@ -79,11 +86,11 @@ def agreement_of_file(
         place = cases.number(cells["case"]), people.number(cells["reader"])
         put_once(own, place, read_answer(where, cells["answer"]), where)
     for name in filter(None, (model, report)):
-        if name.casefold() not in people.numbers:
+        if name_key(name) not in people.numbers:
             raise Refusal(
                 f"{path.name} has no reader {name!r}. It has: {', '.join(people.written[:20])}."
             )
-    special = [people.numbers.get(name.casefold()) for name in (model, report)]
+    special = [people.numbers.get(name_key(name)) for name in (model, report)]
     if not 2 <= len(set(people.numbers.values()) - set(special)) <= MAX_READERS:
         raise Refusal(
             f"Agreement needs from 2 to {MAX_READERS} readers, beside the model and the report."

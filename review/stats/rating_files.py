@@ -37,6 +37,7 @@ TRUTH_WORDS = {
     **dict.fromkeys(["diseased", "disease", "abnormal"], "1"),
     **dict.fromkeys(["nondiseased", "nodisease", "normal", "healthy"], "0"),
 }
+AS_PYTHON_WRITES = str.maketrans(",\N{MINUS SIGN}", ".-")
 IMRMC_COLUMNS = ["reader", "case", "treatment", "rating"]
 IMRMC_TRUTH_READERS = ("truth", "-1")
 IMRMC_MOST_HEADING_LINES = 1000
@@ -130,7 +131,8 @@ def _sheet_from_r(path: Path, encoding: str) -> Sheet | None:
     opening = list(itertools.islice(text, 2))
     if len(opening) < 2:
         return None
-    for delimiter in " \t,;":
+    has_other_marks = any(mark in opening[0] for mark in ",;\t|")
+    for delimiter in "\t,;" if has_other_marks else " ":
         header, first = (_cells(line, delimiter) for line in opening)
         named = {squash(name) for name in header}
         if not all(
@@ -140,7 +142,7 @@ def _sheet_from_r(path: Path, encoding: str) -> Sheet | None:
         # R quotes row names. Without that sign, a spare cell could be half of a decimal number.
         has_row_names = len(first) == len(header) + 1 and bool(first[-1])
         has_row_names &= delimiter in " \t" or opening[1].startswith('"')
-        if has_row_names or (delimiter == " " and not any(mark in opening[0] for mark in ",;\t|")):
+        if has_row_names or delimiter == " ":
             break
     else:
         return None
@@ -169,6 +171,6 @@ def _read_value(where: str, field: str, cell: str) -> float:
     if word in ("true", "false"):  # R's yes-or-no ratings
         return float(word == "true")
     try:
-        return math.nan if word in NOTHING else float(word.replace(",", "."))
+        return math.nan if word in NOTHING else float(word.translate(AS_PYTHON_WRITES))
     except ValueError:
         raise Refusal(f"{where}: the {field} {cell[:40]!r} is not a number.") from None

@@ -9,6 +9,7 @@ from pydantic import computed_field
 
 from common.refusal import Refusal
 from ml.roc import Floats, Truth
+from review.stats.grade_files import name_key
 from review.stats.mrmc import Mrmc, analyse_mrmc
 from review.stats.readings import DELONG, Endpoint, Ratings
 
@@ -45,11 +46,11 @@ def pair_up(by_model: Floats, by_readers: Floats, truth: Truth, readers: list[st
 
 def pairs_with_model(ratings: Ratings, model: str) -> Ratings:
     """From a table in which one reader is the model."""
-    names = [name.casefold() for name in ratings.readers]
-    if model.casefold() not in names:
+    names = [name_key(name) for name in ratings.readers]
+    if name_key(model) not in names:
         known = ", ".join(ratings.readers[:20])
         raise Refusal(f"The file has no reader {model!r}. It has: {known}.")
-    column = names.index(model.casefold())
+    column = names.index(name_key(model))
     readers = [name for number, name in enumerate(ratings.readers) if number != column]
     if len(readers) < 2:
         raise Refusal("The analysis needs at least two readers beside the model.")

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from common.refusal import Refusal
 from ml.roc import Floats
+from review.stats.grade_files import name_key
 from review.stats.hypotheses import NonInferiority, check_margin, non_inferiority, superiority
 from review.stats.mrmc import Mrmc, analyse_mrmc
 from review.stats.rating_files import RatingTable, read_rating_table
@@ -87,7 +88,7 @@ def _seconds(table: RatingTable) -> Floats:
 
 def _answers(table: RatingTable, asked: Asked) -> Floats:
     answers = (table.ratings if table.answers is None else table.answers).copy()
-    is_model = np.array([name.casefold() == asked.model.casefold() for name in table.readers])
+    is_model = np.array([name_key(name) == name_key(asked.model) for name in table.readers])
     for readers, threshold in ((~is_model, asked.threshold), (is_model, asked.model_threshold)):
         if threshold is not None:
             own = table.ratings[:, readers]

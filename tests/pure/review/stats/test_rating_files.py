@@ -189,6 +189,16 @@ def test_a_data_frame_is_read_however_r_saved_it(tmp_path, name, header, row):
     assert (table.truth.tolist(), table.ratings.tolist()) == ([False, True], [[[2, 5]]])
 
 
+def test_a_table_typed_by_hand_or_pasted_keeps_its_readers_and_signs(tmp_path):
+    lines = [
+        "reader, treatment, case, truth, rating",
+        "Dr R\u00e9my, x, 1, 0, \N{MINUS SIGN}2",
+        "dr\N{NO-BREAK SPACE}Re\u0301my, x, 2, 1, 5",
+    ]
+    (tmp_path / "typed.csv").write_text("\n".join(lines), "utf-8")
+    assert read_rating_table(tmp_path / "typed.csv").ratings.tolist() == [[[-2, 5]]]
+
+
 def test_a_decimal_comma_among_commas_is_not_taken_for_a_row_name(tmp_path):
     with pytest.raises(Refusal, match="more cells than the header"):
         read_rating_table(ratings_file(tmp_path, ["1,1,1,0,1,5"]))
