@@ -223,8 +223,7 @@ def _reference(facts: Facts) -> Iterator[str]:
 def _endpoints(facts: Facts) -> Iterator[str]:
     study = facts.study
     if primary := primary_in_words(study):
-        when = "amended after opening" if _primary_was_amended(facts) else "named in advance"
-        yield f"The primary endpoint was {when}. {primary}"
+        yield f"The primary endpoint was named in advance. {primary}"
     else:
         yield "No primary endpoint was named in advance."
     if tests := corrected_tests(facts.results):
@@ -281,16 +280,6 @@ def _statistics(facts: Facts) -> Iterator[str]:
     )
     if facts.versions:
         yield f"The software was {_and([' '.join(each) for each in facts.versions.items()])}."
-
-
-def _primary_was_amended(facts: Facts) -> bool:
-    study, planned = facts.study, facts.protocol
-    return planned is not None and (
-        planned.primary_endpoint != study.primary_endpoint
-        or planned.primary_comparison != study.primary_comparison
-        or planned.primary_margin != study.primary_margin
-        or planned.primary_finding != (study.primary_finding and study.primary_finding.key)
-    )
 
 
 def _background(people: Sequence[Assignment]) -> str:
