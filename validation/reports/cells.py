@@ -50,17 +50,13 @@ def exams_in_cell(validation: Validation, key: str, cell: Cell) -> CellExams:
     return CellExams(exams.exam_ids[inside][order], scores[order])
 
 
-def figures_with(
-    validation: Validation, key: str, flipped: Collection[int] = (), left_out: Collection[int] = ()
-) -> Figures:
-    """At the same threshold, had the reference said the opposite of some exams, and nothing of
-    others."""
+def figures_with(validation: Validation, key: str, flipped: Collection[int] = ()) -> Figures:
+    """At the same threshold, had the reference said the opposite of some exams."""
     threshold = _threshold(validation, key)
     exams = load_exams(validation, key)
     labels = exams.labels
     turned = np.isin(exams.exam_ids, list(flipped)) & (labels != MASKED)
     labels[turned] = 1 - labels[turned]
-    labels[np.isin(exams.exam_ids, list(left_out))] = MASKED
     sample = sample_of(exams.scores, labels, exams.patients, exams.weights)
     return figures_of(sample, threshold, ranking_of(sample))
 

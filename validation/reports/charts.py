@@ -1,53 +1,47 @@
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from django.http import HttpResponse
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 
 from common.charts import BLUE, GREY, ORANGE, svg_chart
 from validation.reports.models import Validation
-from validation.reports.results import Figures, FindingResult, Group
+from validation.reports.results import AUC, SENSITIVITY, SPECIFICITY, FindingResult, Group
 from validation.stats.calibration import Bin
-from validation.stats.intervals import Estimate
+from validation.stats.intervals import Difference, Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-WIDTH, ROW = 11, 0.24  # inches
+WIDTH, ROW = 10, 0.22  # inches
 LONGEST_NAME = 40
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
-Pick = Callable[[Figures], Estimate | None]
-MEASURES: dict[str, Pick] = {
-    "AUC": lambda figures: figures.auc,
-    "Sensitivity": lambda figures: figures.point.sensitivity if figures.point else None,
-    "Specificity": lambda figures: figures.point.specificity if figures.point else None,
-}
+MEASURES = (AUC, SENSITIVITY, SPECIFICITY)
+
+
+class Mark(NamedTuple):
+    estimate: Estimate | Difference | None
+    colour: str
+    is_small: bool
 
 
 def overview(validation: Validation) -> HttpResponse:
     findings = validation.results.judged
+    names = [_short(capfirst(each.name)) for each in findings]
     is_paired = bool(validation.results.compared)
 
     def draw(figure: "Figure") -> None:
-        panels = figure.subplots(1, 4 if is_paired else 3, sharey=True)
-        for axes, (title, pick) in zip(panels, MEASURES.items(), strict=False):
-            for row, finding in enumerate(findings):
-                _mark(axes, row, pick(finding), BLUE, finding.is_small)
-            axes.set_title(title)
+        panels = _forest(figure, names, len(MEASURES) + is_paired)
+        for axes, measure in zip(panels, MEASURES, strict=False):
+            _mark(axes, [Mark(each.estimate_of(measure), BLUE, each.is_small) for each in findings])
+            axes.set_title(capfirst(measure))
             axes.set_xlim(min(axes.get_xlim()[0], 0.48), 1.01)
         panels[0].axvline(0.5, **GUIDE)
         if is_paired:
-            for row, finding in enumerate(findings):
-                if finding.comparison:
-                    gap = finding.comparison.auc
-                    estimate = Estimate(gap.value, gap.low, gap.high)
-                    _mark(panels[3], row, estimate, ORANGE, finding.is_small)
-            panels[3].axvline(0, **GUIDE)
-            panels[3].set_title("AUC minus the other model's")
-            panels[3].locator_params(axis="x", nbins=5)
-        _name_rows(panels[0], [finding.name for finding in findings])
+            _differences(panels[-1], findings)
 
     return svg_chart(draw, WIDTH, 0.9 + ROW * len(findings))
 
@@ -81,22 +75,25 @@ def curves(finding: FindingResult) -> HttpResponse:
 def subgroups(finding: FindingResult) -> HttpResponse:
     rows: list[tuple[str, Group | None]] = []
     for breakdown in finding.breakdowns:
-        rows.append((breakdown.title, None))
-        rows += [(group.name, group) for group in breakdown.groups]
+        rows.append((_short(breakdown.title), None))
+        rows += [(_short(group.name), group) for group in breakdown.groups]
+
+    names = [f"{name} (small)" if group and group.is_small else name for name, group in rows]
+
+    def mark_of(group: Group | None, measure: str) -> Mark:
+        if group is None:
+            return Mark(None, BLUE, False)
+        colour = ORANGE if measure in group.lower_measures(finding) else BLUE
+        return Mark(group.estimate_of(measure), colour, group.is_small)
 
     def draw(figure: "Figure") -> None:
-        panels = figure.subplots(1, 3, sharey=True)
-        for axes, (title, pick) in zip(panels, MEASURES.items(), strict=True):
-            for row, (_, group) in enumerate(rows):
-                if group:
-                    colour = ORANGE if group.is_below(finding) else BLUE
-                    _mark(axes, row, pick(group), colour, group.is_small)
-            if whole := pick(finding):
+        panels = _forest(figure, names, len(MEASURES))
+        for axes, measure in zip(panels, MEASURES, strict=True):
+            _mark(axes, [mark_of(group, measure) for _, group in rows])
+            if whole := finding.estimate_of(measure):
                 axes.axvline(whole.value, **GUIDE)
-            axes.set_title(title)
+            axes.set_title(capfirst(measure))
             axes.set_xlim(max(axes.get_xlim()[0], -0.01), min(axes.get_xlim()[1], 1.01))
-        names = [f"{name} (small)" if group and group.is_small else name for name, group in rows]
-        _name_rows(panels[0], names)
         for label, (_, group) in zip(panels[0].get_yticklabels(), rows, strict=True):
             label.set_fontweight("normal" if group else "bold")
 
@@ -104,14 +101,18 @@ def subgroups(finding: FindingResult) -> HttpResponse:
 
 
 def months(finding: FindingResult) -> HttpResponse:
-    dates = np.array([month.name for month in finding.months], "datetime64[M]")
+    periods = finding.months
+    dates = np.array([each.name for each in periods], "datetime64[M]").astype("datetime64[D]")
+    small = np.array([each.is_small for each in periods], bool)
 
-    def series(axes: "Axes", pick: Pick, colour: str, label: str, scale: int = 1) -> None:
-        estimates = [pick(month) for month in finding.months]
+    def series(
+        axes: "Axes", estimates: list[Estimate | None], colour: str, label: str, scale: int = 1
+    ) -> None:
         rows = [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in estimates]
         values, lows, highs = scale * np.array(rows).reshape(-1, 3).T
-        small = np.array([month.is_small for month in finding.months], bool)
-        axes.vlines(dates, lows, highs, color=colour, alpha=0.3)
+        # As one broken line, which draws far faster than a line for each.
+        ends = np.column_stack([lows, highs, np.full(len(lows), np.nan)])
+        axes.plot(dates.repeat(3), ends.ravel(), color=colour, alpha=0.3)
         dots = {"marker": "o", "markersize": 3.5, "linestyle": "", "color": colour}
         axes.plot(dates[~small], values[~small], label=label, **dots)
         axes.plot(dates[small], values[small], markerfacecolor="white", **dots)
@@ -120,13 +121,14 @@ def months(finding: FindingResult) -> HttpResponse:
         from matplotlib.dates import AutoDateLocator, DateFormatter
 
         auc, shares, volume = figure.subplots(3, 1, sharex=True)
-        series(auc, MEASURES["AUC"], BLUE, "AUC")
+        series(auc, [each.auc for each in periods], BLUE, AUC)
         if finding.auc:
             auc.axhline(finding.auc.value, **GUIDE)
-        series(shares, MEASURES["Sensitivity"], BLUE, "sensitivity")
-        series(shares, MEASURES["Specificity"], ORANGE, "specificity")
-        series(volume, lambda own: own.prevalence, BLUE, "positive", 1000)
-        series(volume, lambda own: own.point.alerts if own.point else None, ORANGE, "alerts", 1000)
+        for measure, colour in ((SENSITIVITY, BLUE), (SPECIFICITY, ORANGE)):
+            series(shares, [each.estimate_of(measure) for each in periods], colour, measure)
+        alerts = [each.point.alerts if each.point else None for each in periods]
+        series(volume, [each.prevalence for each in periods], BLUE, "positive", 1000)
+        series(volume, alerts, ORANGE, "alerts", 1000)
         auc.set_title("AUC")
         for axes, title in ((shares, "At the threshold"), (volume, "In 1,000 exams")):
             axes.set_title(title)
@@ -135,6 +137,21 @@ def months(finding: FindingResult) -> HttpResponse:
         volume.xaxis.set_major_formatter(DateFormatter("%Y-%m"))
 
     return svg_chart(draw, WIDTH, 5.2)
+
+
+def _differences(axes: "Axes", findings: list[FindingResult]) -> None:
+    marks = [
+        Mark(each.comparison.auc if each.comparison else None, ORANGE, each.is_small)
+        for each in findings
+    ]
+    _mark(axes, marks)
+    axes.axvline(0, **GUIDE)
+    axes.set_title("AUC minus the other's")
+    # A small finding's interval may run off the panel, or it would squeeze the others into dots.
+    gaps = [(mark.estimate, mark.is_small) for mark in marks if mark.estimate]
+    if firm := [abs(end) for gap, is_small in gaps if not is_small for end in (gap.low, gap.high)]:
+        reach = 1.1 * max(*firm, *(abs(gap.value) for gap, _ in gaps))
+        axes.set_xlim(-reach, reach)
 
 
 def _calibration(axes: "Axes", bins: Sequence[Bin]) -> None:
@@ -148,16 +165,32 @@ def _calibration(axes: "Axes", bins: Sequence[Bin]) -> None:
     axes.set(xlabel="Mean probability given", ylabel="Share that is positive")
 
 
-def _mark(axes: "Axes", row: int, estimate: Estimate | None, colour: str, is_small: bool) -> None:
-    if estimate:
-        axes.hlines(row, estimate.low, estimate.high, color=colour, alpha=0.5 if is_small else 1)
-        face = "white" if is_small else colour
-        axes.plot(estimate.value, row, "o", color=colour, markerfacecolor=face, markersize=5)
+def _forest(figure: "Figure", names: list[str], count: int) -> list["Axes"]:
+    """Panels with a row for each name. Sharing their axis would give each its own slow ticks."""
+    panels = list(figure.subplots(1, count))
+    for panel in panels:
+        panel.set(yticks=[], ylim=(max(len(names), 1) - 0.4, -0.6))
+        panel.locator_params(axis="x", nbins=5)
+    panels[0].set_yticks(range(len(names)), names)
+    panels[0].tick_params(axis="y", length=0)
+    panels[0].grid(False, axis="y")
+    return panels
 
 
-def _name_rows(axes: "Axes", names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), [Truncator(name).chars(LONGEST_NAME) for name in names])
-    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
-    for panel in axes.figure.axes:
-        panel.tick_params(axis="y", length=0)
-        panel.grid(False, axis="y")
+def _mark(axes: "Axes", marks: list[Mark]) -> None:
+    """One for each row."""
+    for colour, is_small in itertools.product((BLUE, ORANGE), (False, True)):
+        own = [
+            (row, mark.estimate.value, mark.estimate.low, mark.estimate.high)
+            for row, mark in enumerate(marks)
+            if mark.estimate and (mark.colour, mark.is_small) == (colour, is_small)
+        ]
+        if own:
+            rows, values, lows, highs = zip(*own, strict=True)
+            axes.hlines(rows, lows, highs, color=colour, alpha=0.5 if is_small else 1)
+            face = "white" if is_small else colour
+            axes.plot(values, rows, "o", color=colour, markerfacecolor=face, markersize=5)
+
+
+def _short(name: str) -> str:
+    return Truncator(name).chars(LONGEST_NAME)

@@ -62,7 +62,9 @@ def table_download(validation: Validation) -> StreamingHttpResponse:
         rows.append(_row(finding, "", "all", finding))
         for breakdown in finding.breakdowns:
             rows += [_row(finding, breakdown.name, each.name, each) for each in breakdown.groups]
-        rows += [_row(finding, "Month", each.name, each) for each in finding.months]
+        rows += [
+            _row(finding, finding.period.capitalize(), each.name, each) for each in finding.months
+        ]
     return csv_download(f"validation-{validation.pk}.csv", rows)
 
 

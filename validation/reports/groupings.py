@@ -17,6 +17,7 @@ VIEWS = ["unknown", "PA", "AP"]  # and of its `PROJECTIONS`
 MOST_ATTRIBUTES = 20
 USUAL_ATTRIBUTES, USUAL_VALUES = 8, 200
 MOST_VALUES = 20
+MOST_MONTHS = 240
 # A value that fewer patients have is not named, since it could stand for one of them.
 LEAST_PATIENTS = 5
 
@@ -48,8 +49,11 @@ def groupings_of(dataset: Dataset, facts: ExamFacts, attributes: Sequence[str]) 
 
 
 def months_of(facts: ExamFacts) -> Grouping:
+    """Or years, if the months are too many: anonymised dates are often spread over a century."""
     dated = ~np.isnat(facts.dates)
     months, places = np.unique(facts.dates[dated].astype("datetime64[M]"), return_inverse=True)
+    if len(months) > MOST_MONTHS:
+        months, places = np.unique(facts.dates[dated].astype("datetime64[Y]"), return_inverse=True)
     codes = np.full(len(facts), -1, np.int16)
     codes[dated] = places
     return Grouping("Month", [str(month) for month in months], codes)

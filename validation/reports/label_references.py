@@ -65,7 +65,7 @@ def _from_label_check(check: LabelCheck) -> Reference:
 LABEL_SETS = ReferenceKind(
     "Label sets",
     choices=lambda dataset: dataset.label_sets.order_by("-is_marked_current", "-pk"),
-    name_of=str,
+    name_of=lambda label_set: str(label_set).replace("Label set", "label set", 1),
     load=_from_label_set,
 )
 LABEL_CHECKS = ReferenceKind(

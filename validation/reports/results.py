@@ -1,5 +1,7 @@
 """What a finished validation stores. A field that is added after a release needs a default."""
 
+from dataclasses import dataclass
+
 from pydantic import BaseModel
 
 from validation.scores.findings import Scale
@@ -10,7 +12,9 @@ from validation.stats.paired import Comparison
 from validation.stats.ranking import Curves
 
 FEW_PATIENTS = 20
-WORTH_A_LOOK = 0.03  # in AUC: among millions of exams, far smaller gaps are beyond chance
+AUC, SENSITIVITY, SPECIFICITY = "AUC", "sensitivity", "specificity"
+# Among millions of exams, far smaller gaps are beyond chance.
+GAPS_WORTH_A_LOOK = {AUC: 0.03, SENSITIVITY: 0.1, SPECIFICITY: 0.1}
 
 
 class Figures(BaseModel):
@@ -29,16 +33,43 @@ class Figures(BaseModel):
     def is_small(self) -> bool:
         return min(self.positive_patients, self.negative_patients) < FEW_PATIENTS
 
+    def estimate_of(self, measure: str) -> Estimate | None:
+        if measure == AUC:
+            return self.auc
+        if self.point is None:
+            return None
+        return self.point.sensitivity if measure == SENSITIVITY else self.point.specificity
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    measure: str
+    part: Estimate
+    whole: Estimate
+
+    @property
+    def gravity(self) -> float:
+        return (self.whole.value - self.part.high) / GAPS_WORTH_A_LOOK[self.measure]
+
 
 class Group(Figures):
     name: str
     unscored: int  # further exams, which have a reference answer and no score
 
-    def is_below(self, whole: Figures) -> bool:
-        """Whether the model does clearly worse here than on all the exams."""
-        if self.is_small or self.auc is None or whole.auc is None:
-            return False
-        return self.auc.high < whole.auc.value and whole.auc.value - self.auc.value >= WORTH_A_LOOK
+    def shortfalls(self, all_exams: Figures) -> list[Shortfall]:
+        """Where the model does clearly worse here.
+
+        The AUC alone would miss a scanner on which every score falls, and with them the alerts.
+        """
+        found = []
+        for measure, gap in GAPS_WORTH_A_LOOK.items():
+            part, whole = self.estimate_of(measure), all_exams.estimate_of(measure)
+            if part and whole and part.high < whole.value and part.value <= whole.value - gap:
+                found.append(Shortfall(measure, part, whole))
+        return [] if self.is_small else found
+
+    def lower_measures(self, all_exams: Figures) -> list[str]:
+        return [shortfall.measure for shortfall in self.shortfalls(all_exams)]
 
 
 class Breakdown(BaseModel):
@@ -69,7 +100,7 @@ class FindingResult(Figures):
     curves: Curves | None
     calibration: Calibration | None  # only of probabilities
     breakdowns: list[Breakdown]
-    months: list[Group]  # named as 2024-12
+    months: list[Group]  # named as 2024-12, or as 2024 if they are years
     comparison: Comparison | None
     other_threshold: Threshold | None
 
@@ -82,13 +113,8 @@ class FindingResult(Figures):
         return len(self.months) > 1
 
     @property
-    def weak_groups(self) -> list[tuple[Breakdown, Group]]:
-        return [
-            (breakdown, group)
-            for breakdown in self.breakdowns
-            for group in breakdown.groups
-            if group.is_below(self)
-        ]
+    def period(self) -> str:
+        return "month" if all("-" in month.name for month in self.months) else "year"
 
 
 class Flow(BaseModel):

@@ -50,7 +50,7 @@ class Summary:
     def quality(self) -> Quality | None:
         """As of now, since a label check may be made after the validation."""
         label_set = self.validation.label_set
-        return quality_of(label_set) if label_set else None
+        return quality_of(label_set, self.validation.cohort) if label_set else None
 
     @functools.cached_property
     def overview(self) -> str:
@@ -71,7 +71,7 @@ class Summary:
 
 class Row(NamedTuple):
     group: Group
-    is_below: bool
+    lower_measures: list[str]
 
 
 @dataclass
@@ -143,4 +143,4 @@ class Section:
         return self.summary.source_of("months", self.finding)
 
     def _rows(self, groups: list[Group]) -> list[Row]:
-        return [Row(group, group.is_below(self.finding)) for group in groups]
+        return [Row(group, group.lower_measures(self.finding)) for group in groups]

@@ -134,7 +134,10 @@ def _columns_in(table: Table, ontology: Ontology) -> tuple[dict[str, int], list[
         elif index != table.columns["exam_id"] and squash(name) not in NOT_FINDINGS:
             unknown.append(name)
     if not columns:
-        raise Refusal(f"No column of {table.name} is named after a finding of this dataset.")
+        raise Refusal(
+            f"No column of {table.name} is named after a finding of this dataset. Give each "
+            "finding a column of its own, with its name as under Ontology."
+        )
     return columns, unknown
 
 

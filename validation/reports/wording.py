@@ -8,37 +8,43 @@ from django.utils.text import capfirst, get_text_list
 from validation.reports.judging import YES
 from validation.reports.models import Validation
 from validation.reports.results import (
+    AUC,
     FEW_PATIENTS,
-    Breakdown,
+    GAPS_WORTH_A_LOOK,
     FindingResult,
-    Group,
     Overlap,
+    Shortfall,
     Threshold,
 )
+from validation.scores.findings import Scale
 from validation.scores.models import Model
 from validation.stats.intervals import Estimate
 
 NAMED = 4  # in one sentence
 WEAK_GROUPS_NAMED = 2
 CHANCE = 0.5
-SCALE = "An AUC of 0.5 is a coin toss, and 1 is perfect."
+SCALE = (
+    "The AUC says how well scores tell exams with a finding from those without: 0.5 is a coin "
+    "toss, and 1 is perfect."
+)
 
 
 def opening(validation: Validation) -> list[str]:
+    """Short paragraphs: what was tested, how it did, for whom it fails, and beside what."""
     results = validation.results
     flow, judged = results.flow, results.judged
     cohort = f" in the cohort “{validation.cohort}”" if validation.cohort else ""
-    said = [
+    tested = (
         f"{validation.model} was tested on {counted(flow.scored, 'exam')} of "
         f"{counted(flow.patients, 'patient')}{cohort}, against {validation.reference_name}."
-    ]
+    )
     if failed := flow.answered - flow.scored:
-        said.append(f"It gave no score for another {counted(failed, 'exam')}.")
+        tested += f" It gave no score for another {counted(failed, 'exam')}."
     if not judged:
-        return [*said, "No finding has both positive and negative exams, so none can be judged."]
+        return [tested, "No finding has both positive and negative exams, so none can be judged."]
     # A finding with a handful of patients would be the best or the worst by luck.
     firm = [finding for finding in judged if not finding.is_small] or judged
-    said += [_ranking(firm), SCALE, *_calls(firm)]
+    said = [tested, " ".join([_ranking(firm, len(firm) == len(judged)), SCALE, *_calls(firm)])]
     said += _weak_groups(judged)
     if validation.other_model:
         said.append(_comparison(validation))
@@ -98,10 +104,15 @@ def meaning(finding: FindingResult) -> list[str]:
         f"Of {counted(finding.exams, 'exam')}, the reference has {finding.name} in "
         f"{finding.positives:,}."
     ]
-    if finding.auc:
+    if finding.auc and finding.scale == Scale.YES_NO:
+        said.append(
+            "The model says only yes or no, so its AUC is the mean of sensitivity and specificity, "
+            "which is lower than graded scores would give."
+        )
+    elif finding.auc:
         said.append(
             f"Given one exam with it and one without, the model scores the right one higher "
-            f"{finding.auc.value:.0%} of the time."
+            f"{_percent(finding.auc.value)} of the time."
         )
     else:
         said.append("An AUC needs both positive and negative exams.")
@@ -117,16 +128,20 @@ def threshold(own: Threshold | None, subject: str) -> str:
 
 
 def drift(finding: FindingResult) -> str:
+    period = finding.period
     firm = [month for month in finding.months if not month.is_small]
     if not firm:
-        return "Every month has too few patients to judge by itself."
-    low = [month.name for month in firm if month.is_below(finding)]
-    among = f"{counted(len(firm), 'month')} with enough patients"
-    if not low:
-        return f"Of the {among}, none has an AUC clearly below that of the whole."
+        return f"Every {period} has too few patients to judge by itself."
+    said = []
+    for measure in GAPS_WORTH_A_LOOK:
+        if low := [month.name for month in firm if measure in month.lower_measures(finding)]:
+            said.append(f"the {measure} in {len(low):,}, most recently in {low[-1]}")
+    among = f"{counted(len(firm), period)} with enough patients"
+    if not said:
+        return f"Of the {among}, none is clearly worse than the whole."
     return (
-        f"Of the {among}, the AUC is clearly below that of the whole in {len(low):,}, most "
-        f"recently in {low[-1]}. One month in forty may be so by chance."
+        f"Of the {among}, these are clearly below the whole: {'; '.join(said)}. "
+        f"One {period} in forty may be so by chance."
     )
 
 
@@ -134,15 +149,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{pluralize(number)}"
 
 
-def _ranking(findings: Sequence[FindingResult]) -> str:
+def _ranking(findings: Sequence[FindingResult], is_all: bool) -> str:
+    among = "It" if is_all else "Among the findings with enough patients, it"
     by_auc = sorted(((f.auc, f.name) for f in findings if f.auc), key=lambda pair: pair[0].value)
     (worst, worst_name), (best, best_name) = by_auc[0], by_auc[-1]
     if len(by_auc) == 1:
-        said = f"It tells exams with {best_name} from those without with an AUC of {_auc(best)}."
+        said = f"For {best_name}, its AUC is {_auc(best)}."
     else:
         said = (
-            f"It tells exams with a finding from those without best for {best_name}, with an AUC "
-            f"of {_auc(best)}, and worst for {worst_name}, with {_auc(worst)}."
+            f"{among} does best for {best_name}, with an AUC of {_auc(best)}, and worst for "
+            f"{worst_name}, with {_auc(worst)}."
         )
     if backwards := [finding for finding in findings if finding.auc and finding.auc.high < CHANCE]:
         said += (
@@ -168,18 +184,18 @@ def _calls(findings: Sequence[FindingResult]) -> list[str]:
 
 
 def _weak_groups(findings: Sequence[FindingResult]) -> list[str]:
-    weak = [
-        (finding.auc.value - group.auc.high, _weak_group(finding, breakdown, group))
-        for finding in findings
-        for breakdown, group in finding.weak_groups
-        if finding.auc and group.auc
-    ]
+    weak = []
+    for finding in findings:
+        for breakdown in finding.breakdowns:
+            for group in breakdown.groups:
+                if shortfalls := group.shortfalls(finding):
+                    gravest = max(shortfalls, key=lambda each: each.gravity)
+                    where = f"{finding.name} where the {breakdown.title.lower()} is {group.name}"
+                    weak.append((gravest.gravity, f"{where} ({_shortfall(gravest)})"))
     if weak:
         worst = [text for _, text in sorted(weak, reverse=True)[:WEAK_GROUPS_NAMED]]
         more = len(weak) - len(worst)
-        rest = (
-            f" It also does so in {counted(more, 'other subgroup')} of a finding." if more else ""
-        )
+        rest = f" The tables of subgroups mark {counted(more, 'more such gap')}." if more else ""
         return [f"It does clearly worse for {', and for '.join(worst)}.{rest}"]
     groups = [group for f in findings for breakdown in f.breakdowns for group in breakdown.groups]
     if all(group.is_small for group in groups):
@@ -187,10 +203,9 @@ def _weak_groups(findings: Sequence[FindingResult]) -> list[str]:
     return ["No subgroup that is large enough to judge does clearly worse than the whole."]
 
 
-def _weak_group(finding: FindingResult, breakdown: Breakdown, group: Group) -> str:
-    part, whole = (f"{own.auc.value:.2f}" for own in (group, finding) if own.auc)
-    where = f"where the {breakdown.title.lower()} is {group.name}"
-    return f"{finding.name} {where} (AUC {part}, against {whole} overall)"
+def _shortfall(own: Shortfall) -> str:
+    shown = "{:.2f}".format if own.measure == AUC else _percent
+    return f"{own.measure} {shown(own.part.value)}, against {shown(own.whole.value)} overall"
 
 
 def _comparison(validation: Validation) -> str:

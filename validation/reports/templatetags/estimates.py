@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import astuple
 
 from django import template
 from django.utils.html import format_html
@@ -16,21 +17,20 @@ def per_thousand(share: float | None) -> str:
     return f"{1000 * share:,.1f}" if 0 < share < 0.01 else f"{1000 * share:,.0f}"
 
 
-def _percent(share: float) -> str:
-    """With a decimal near either end, where it matters."""
-    return percent(share, 1 if 0 < min(share, 1 - share) < 0.1 else 0)
-
-
-FORMS: dict[str, Callable[[float], str]] = {
-    "figure": figure,
-    "percent": _percent,
-    "per_thousand": per_thousand,
-}
+def _decimals_of(estimate: Estimate) -> int:
+    """One near 0% or 100%, where it matters."""
+    value, low, high = (min(share, 1 - share) for share in astuple(estimate))
+    return int(0 < value < 0.1 or 0 < low < 0.01 or 0 < high < 0.01)
 
 
 @register.filter
 def with_interval(estimate: Estimate | None, form: str = "figure") -> str:
     if not estimate:
         return format_html('<span class="muted">{}</span>', "undefined")
-    numbers = map(FORMS[form], (estimate.value, estimate.low, estimate.high))
+    forms: dict[str, Callable[[float], str]] = {
+        "figure": figure,
+        "percent": lambda share: percent(share, _decimals_of(estimate)),
+        "per_thousand": per_thousand,
+    }
+    numbers = map(forms[form], astuple(estimate))
     return format_html('{} <span class="muted nowrap">({} to {})</span>', *numbers)

@@ -26,6 +26,6 @@ def test_each_cell_lists_its_exams_with_the_surest_first(dataset, validation):
 
 def test_figures_follow_corrected_answers(dataset, validation):
     pks = dict(dataset.exams.values_list("source_id", "pk"))
-    figures = figures_with(validation, "mass", flipped=[pks["d"]], left_out=[pks["c"]])
-    assert (figures.exams, figures.auc.value, figures.point.true_positives) == (6, 1, 3)
+    figures = figures_with(validation, "mass", flipped=[pks["d"]])
+    assert (figures.exams, figures.auc.value, figures.point.true_positives) == (7, 1, 3)
     assert figures_with(validation, "mass").auc.value == pytest.approx(10.5 / 12)

@@ -31,6 +31,26 @@ def eight_exams(dataset, **stated):
     return outside_model(dataset, {"mass": {row[0]: row[4] for row in EIGHT}}, **stated)
 
 
+def two_scanners(dataset, name="Vendor"):
+    """In February a new scanner lowers every score by 0.3. Returns a model, the rows and scores."""
+    rows = [
+        {
+            "exam_id": f"e{n}",
+            "mass": n % 2,
+            "sex": "FM"[n // 2 % 2],
+            "age": 80 if n < 6 else 79,
+            "date": "2024-01-31" if n < 120 else "2024-02-29",
+            "scanner": "old" if n < 120 else "new",
+        }
+        for n in range(200)
+    ]
+    ingest_rows(dataset, rows)
+    shifts = [0.3 * row["mass"] + 0.3 * (row["scanner"] == "old") for row in rows]
+    scores = 0.35 * np.random.default_rng(0).random(len(rows)) + shifts
+    by_exam = {row["exam_id"]: score for row, score in zip(rows, scores, strict=True)}
+    return outside_model(dataset, {"mass": by_exam}, name, threshold=0.62), rows, scores
+
+
 def outside_model(dataset, scores, name="Vendor", scale="probability", threshold=None):
     """`scores` go by a finding's key, and then by exam id."""
     pks = dict(dataset.exams.values_list("source_id", "pk"))

@@ -63,7 +63,7 @@ class Command(ResultCommand):
         rows = [[name, *map(own.get, columns)] for name, own in result["findings"].items()]
         table = tabulate(rows, HEADER, floatfmt=".3f", intfmt=",", missingval="undefined")
         where = f"The whole report is validation {result['validation']}, under Validate."
-        return "\n\n".join([" ".join(result["summary"]), *result["caveats"], table, where])
+        return "\n\n".join([*result["summary"], *result["caveats"], table, where])
 
 
 def _reference(dataset: Dataset, options: dict[str, Any]) -> tuple[str, int]:
