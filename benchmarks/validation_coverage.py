@@ -72,11 +72,10 @@ def truths_of(setting):
         found = prevalence * normal.sf(threshold - shift)
         return found / (found + (1 - prevalence) * normal.sf(threshold))
 
+    average, _ = integrate.quad(lambda t: precision(t) * normal.pdf(t - shift), -8, 12)
     return {
         "AUC": setting.auc,
-        "average precision": integrate.quad(lambda t: precision(t) * normal.pdf(t - shift), -8, 12)[
-            0
-        ],
+        "average precision": average,
         "sensitivity": normal.cdf(shift / 2),
         "specificity": normal.cdf(shift / 2),
         "PPV": precision(shift / 2),

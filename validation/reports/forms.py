@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from accounts.models import Dataset
-from corpus.attributes import attribute_names
+from corpus.attributes import attribute_names, spoken
 from curation.cohorts.fields import CohortField
 from validation.reports.groupings import usual_attributes
 from validation.reports.label_references import LABEL_SET
@@ -38,7 +38,7 @@ class ValidationForm(forms.Form):
         for name in ("model", "cohort", "other_model"):
             fields[name].offer(dataset)
         fields["reference"].choices = _references(dataset)
-        fields["attributes"].choices = [(name, name) for name in attribute_names(dataset)]
+        fields["attributes"].choices = [(name, spoken(name)) for name in attribute_names(dataset)]
         if not fields["attributes"].choices:
             del fields["attributes"]
         self.has_models = fields["model"].queryset.exists()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from corpus.attributes import spoken
 from validation.scores.findings import Scale
 from validation.stats.calibration import Calibration
 from validation.stats.intervals import Estimate
@@ -78,7 +79,7 @@ class Breakdown(BaseModel):
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return spoken(self.name)
 
 
 class Threshold(BaseModel):

@@ -110,7 +110,7 @@ def test_numbers_come_in_quarters_rare_values_go_unnamed_and_a_century_goes_by_y
         }
         for n in range(241)
     ]
-    ingest_rows(dataset, rows)
+    ingest_rows(dataset, rows, attribute_columns=["dose", "ward"])
     model = outside_model(dataset, {"mass": {row["exam_id"]: 0.5 for row in rows}})
     [mass] = validate(model, attributes=["DOSE", "ward"]).results.findings
     assert [{each.name: each.exams for each in by.groups} for by in mass.breakdowns] == [

@@ -66,7 +66,7 @@ def test_a_label_set_is_said_to_be_worth_what_its_label_check_found(model, admin
 
 def test_a_studys_reference_standard_serves_and_is_called_enriched(dataset, admin, tmp_path):
     building.ingest_for_study(dataset)
-    study = building.open_study(dataset, admin, [member(dataset, "reader", "reader")])
+    study = building.open_study(dataset, admin, [member(dataset, name, "reader") for name in "ab"])
     studies.close_study(study, admin)
     study.refresh_from_db()
     cases = list(study.cases.values_list("exam__source_id", flat=True))

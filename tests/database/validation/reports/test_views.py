@@ -60,7 +60,7 @@ def test_the_file_holds_every_table_and_chart_and_needs_nothing_else(dataset, cu
     assert [link["href"] for link in file.select("[href]")] == ["#finding-mass"]
     assert not file.select("script, i") and MARKUP in file.h1.text
     for words in ("lower sensitivity", "small", "2024-02", "Beside the other model", "Brier"):
-        assert words in file.main.text
+        assert words in " ".join(file.main.text.split())
 
 
 def test_the_api_and_the_table_give_the_figures_of_the_page(dataset, admin):
@@ -93,6 +93,6 @@ def test_a_reader_of_an_open_study_sees_no_validation_even_as_an_admin(dataset, 
     both = member(dataset, "both", "admin", "reader")
     routes = ("validation", "download-validation", "validation-table", "api-validation-results")
     building.ingest_for_study(dataset)
-    building.open_study(dataset, admin, [both])
+    building.open_study(dataset, admin, [both, member(dataset, "other", "reader")])
     client = client_of(both)
     assert {client.get(url(name, dataset, validation.pk)).status_code for name in routes} == {403}
