@@ -119,6 +119,7 @@ class FindingChangeSerializer(serializers.Serializer):
     training_after = serializers.IntegerField()
     auc_before = serializers.FloatField(source="auc.second", allow_null=True)
     auc_after = serializers.FloatField(source="auc.first", allow_null=True)
+    direction = serializers.CharField(help_text="better or worse if beyond chance, or else empty.")
     ci_low = serializers.FloatField(source="auc.low", allow_null=True, help_text="Of the change.")
     ci_high = serializers.FloatField(source="auc.high", allow_null=True)
 

@@ -52,4 +52,6 @@ with page_of(admin) as (site, page):
         page.get_by_role("button", name="Refit").click()
         page.get_by_role("heading", name="Exams that moved most").wait_for()
         seconds, spent = time.monotonic() - started, processor_seconds(site) - spent
-        print(f"{seconds:.1f} s, and {spent:.1f} CPU seconds, at a load of {os.getloadavg()[0]:.1f}")
+        print(
+            f"{seconds:.1f} s, and {spent:.1f} CPU seconds, at a load of {os.getloadavg()[0]:.1f}"
+        )

@@ -6,13 +6,13 @@ import numpy as np
 
 from corpus.models import Split
 from ml.metrics import mean_of_defined
-from training.comparison import ComparedFinding, compare_scores
+from training.comparison import FEWEST_POSITIVES, ComparedFinding, compare_scores
 from training.models import Run
 from training.scoring import StoredScores
 
 MOVED_SHOWN = 10
 SMALLEST_MOVE = 0.01
-FEWEST_POSITIVES = 5  # Below this, an AUC's interval says little.
+LEVEL = 0.05  # shared among the findings, as Bonferroni does
 
 
 @dataclass
@@ -23,18 +23,11 @@ class FindingChange:
     training_before: int | None  # positive training exams; None for a new finding
     training_after: int
     auc: ComparedFinding | None  # the refit is `first`
+    direction: str  # better or worse, if that is beyond chance
 
     @property
     def is_relabelled(self) -> bool:
         return bool(self.gained or self.lost or self.training_before != self.training_after)
-
-    @property
-    def direction(self) -> str:
-        """Empty unless the paired interval leaves out no change."""
-        auc = self.auc
-        if not auc or auc.low is None or auc.high is None or auc.positives < FEWEST_POSITIVES:
-            return ""
-        return "better" if auc.low > 0 else "worse" if auc.high < 0 else ""
 
 
 @dataclass
@@ -55,6 +48,8 @@ class Changes:
     auc_before: float | None
     auc_after: float | None
     findings_in_mean: int
+    penalty_before: float | None
+    penalty_after: float | None
     findings: list[FindingChange]  # the most relabelled first
     moved_exams: list[MovedExam]  # validation and test exams, the furthest first
 
@@ -89,7 +84,9 @@ def what_moved(refit: Run, earlier: Run) -> Changes:
     findings = []
     changed = 0
     for column, name in enumerate(refit.finding_names):
-        change = FindingChange(name, 0, 0, None, training_now[column], aucs.get(column))
+        auc = aucs.get(column)
+        direction = direction_of(auc, len(in_mean)) if auc else ""
+        change = FindingChange(name, 0, 0, None, training_now[column], auc, direction)
         if column in shared:
             after, before = now[:, column], then[:, shared[column]]
             changed += int((after != before).sum())
@@ -107,9 +104,23 @@ def what_moved(refit: Run, earlier: Run) -> Changes:
         auc_before=mean_of_defined(finding.second for finding in in_mean),
         auc_after=mean_of_defined(finding.first for finding in in_mean),
         findings_in_mean=len(in_mean),
+        penalty_before=_penalty_of(earlier),
+        penalty_after=_penalty_of(refit),
         findings=findings,
         moved_exams=_moved_exams(new, old, shared),
     )
+
+
+def direction_of(auc: ComparedFinding, findings: int) -> str:
+    """Empty unless the change is beyond chance, given that so many findings were looked at."""
+    if auc.p is None or auc.positives < FEWEST_POSITIVES or auc.p >= LEVEL / findings:
+        return ""
+    return "better" if auc.difference > 0 else "worse"
+
+
+def _penalty_of(run: Run) -> float | None:
+    folded = run.results.cross_validation
+    return folded.penalty if folded else None
 
 
 def _training_positives(stored: StoredScores) -> list[int]:

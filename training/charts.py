@@ -1,14 +1,20 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from django.http import HttpResponse
 
 from common.charts import BLUE, GREY, ORANGE, svg_chart
 from ml.results import Epoch, FindingResults
-from training.comparison import ComparedFinding
+from training.comparison import FEWEST_POSITIVES, ComparedFinding
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+class Interval(NamedTuple):
+    name: str
+    value: float
+    ends: tuple[float, float] | None
 
 
 def training_curves(history: list[Epoch]) -> HttpResponse:
@@ -63,10 +69,46 @@ def auc_scatter(rows: list[ComparedFinding], first: str, second: str) -> HttpRes
         axes.axline((1, 1), slope=1, color=GREY, linestyle=":", linewidth=1)
         for row in rows:
             place = row.second, row.first
-            colour = BLUE if row.positives >= 5 else GREY
+            colour = BLUE if row.positives >= FEWEST_POSITIVES else GREY
             axes.scatter(*place, s=14, color=colour)
             axes.annotate(str(row.number), place, (3, 3), textcoords="offset points", color=colour)
         axes.set(xlim=(lowest, 1.03), ylim=(lowest, 1.03), aspect="equal")
         axes.set(xlabel=f"AUC, {second}", ylabel=f"AUC, {first}")
 
     return svg_chart(draw, 4.6, 4.6)
+
+
+def auc_by_finding(findings: list[FindingResults]) -> HttpResponse:
+    rows = [
+        Interval(each.name, each.auc, each.interval)
+        for each in findings
+        if each.auc is not None and each.positives >= FEWEST_POSITIVES
+    ]
+    return _intervals(rows, "AUC", 0.5, width=8)
+
+
+def auc_changes(findings: list[ComparedFinding]) -> HttpResponse:
+    rows = []
+    for each in findings:
+        if each.positives >= FEWEST_POSITIVES:
+            ends = None if each.low is None or each.high is None else (each.low, each.high)
+            rows.append(Interval(each.name, each.difference, ends))
+    return _intervals(rows, "Change in AUC", 0, width=4.6)
+
+
+def _intervals(rows: list[Interval], label: str, chance: float, width: float) -> HttpResponse:
+    """The highest at the top."""
+    rows = sorted(rows, key=lambda row: row.value)
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        axes.axvline(chance, color=GREY, linestyle=":", linewidth=1)
+        for place, row in enumerate(rows):
+            axes.plot(row.value, place, "o", color=BLUE, markersize=4)
+            if row.ends:
+                axes.hlines(place, *row.ends, color=BLUE, linewidth=1)
+        axes.set_yticks(range(len(rows)), [row.name[:30] for row in rows])
+        axes.set(xlabel=f"{label}, with its 95% interval", ylim=(-1, len(rows)))
+        axes.locator_params(axis="x", nbins=6)
+
+    return svg_chart(draw, width, 0.9 + 0.19 * len(rows))

@@ -10,6 +10,7 @@ METRIC_NAMES = {"auc": "mean AUC", "nll": "NLL", "dice": "DICE", "pess": "PESS",
 @dataclass
 class CheckpointFigure:
     name: str
+    term: str  # of the glossary
     reported: float | None
     epoch: int  # of the checkpoint that gave `reported`
     of_saved_weights: float | None
@@ -20,6 +21,7 @@ def checkpoint_figures(results: RunResults) -> list[CheckpointFigure]:
     return [
         CheckpointFigure(
             name=METRIC_NAMES[metric],
+            term=metric,
             reported=results.summary.value_of(metric),
             epoch=results.summary_epochs[metric],
             of_saved_weights=own.value_of(metric) if own else None,

@@ -11,6 +11,8 @@ from ml.roc import PairedTest, paired_test
 from training.models import Run
 from training.scoring import StoredScores
 
+FEWEST_POSITIVES = 5  # Below this, an AUC's interval says little.
+
 
 @dataclass(kw_only=True)
 class ComparedFinding(PairedTest):

@@ -1,19 +1,21 @@
 """From the click on Refit to what moved."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
 from common.refusal import Refusal
 from jobs.models import Job
-from training.changes import FEWEST_POSITIVES, what_moved
+from training import charts
+from training.changes import what_moved
+from training.comparison import FEWEST_POSITIVES, compare_runs
 from training.permissions import REFIT_RUNS, SEE_TEST_RESULTS
 from training.refits import REFIT, request_refit
 from training.runs import was_deleted
 from training.training_job import TrainedRun
-from training.views import after_deletion
+from training.views import after_deletion, finished_run
 
 
 @require_POST
@@ -55,3 +57,11 @@ def changes_page(request: DatasetRequest, run_id: int) -> HttpResponse:
         context["others"] = [each for each in changes.findings if not each.is_relabelled]
         context["moved"] = [(exams[each.exam_id], each) for each in changes.moved_exams]
     return render(request, "training/changes.html", context)
+
+
+@requires(SEE_TEST_RESULTS)
+def changes_chart(request: DatasetRequest, run_id: int) -> HttpResponse:
+    run = finished_run(request, run_id)
+    if run.refit_of is None:
+        raise Http404
+    return charts.auc_changes(compare_runs(run, run.refit_of).findings)

@@ -25,6 +25,7 @@ from training.estimates import estimate_run
 from training.forms import LaunchForm, preset_values, values_of_clone
 from training.launch_checks import trains_here
 from training.models import Run
+from training.overview import overview_of
 from training.permissions import ESTIMATE_RUNS, MANAGE_RUNS, SEE_RUNS, SEE_TEST_RESULTS
 from training.refits import newer_labels
 from training.training_job import seconds_left
@@ -104,6 +105,7 @@ def run_page(request: DatasetRequest, run_id: int) -> HttpResponse:
         finished = request.dataset.runs.filter(job__state=Job.State.DONE)
         context.update(
             results=results,
+            overview=overview_of(results),
             figures=checkpoint_figures(results),
             checkpoint_note=checkpoint_note(results),
             undefined=[each.name for each in results.findings if each.auc is None],
@@ -135,6 +137,11 @@ def after_deletion(request: DatasetRequest, run_id: int) -> HttpResponse:
 def run_curves(request: DatasetRequest, run_id: int) -> HttpResponse:
     require_visible_model(request.user, request.dataset)
     return charts.training_curves(get_object_or_404(request.dataset.runs, pk=run_id).epochs)
+
+
+@requires(SEE_TEST_RESULTS)
+def run_aucs(request: DatasetRequest, run_id: int) -> HttpResponse:
+    return charts.auc_by_finding(finished_run(request, run_id).results.findings)
 
 
 @requires(SEE_TEST_RESULTS)

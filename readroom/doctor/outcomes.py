@@ -26,6 +26,11 @@ class Check(BaseModel):
     def ok(self) -> bool:
         return self.state != "failed"
 
+    @property
+    def parts(self) -> list[str]:
+        """Of the message. Every second one is a command."""
+        return self.message.split("`")
+
 
 def run_check(name: str, probe: Probe) -> Check:
     try:

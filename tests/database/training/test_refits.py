@@ -5,6 +5,8 @@ from jobs import dispatch
 from ml.events import Extracting
 from tests.database.building import build_labels, client_of, member, run_jobs, tag, url
 from tests.database.training.on_features import UNKNOWN_WORDS
+from training.changes import direction_of
+from training.comparison import ComparedFinding
 from training.gpus import NO_GPU
 from training.models import Run
 from training.refits import request_refit
@@ -36,6 +38,7 @@ def test_one_click_after_a_tag_builds_labels_refits_and_shows_what_moved(
 
     shown = " ".join(client.get(waiting.pop(), follow=True).content.decode().split())
     assert "32 labels changed" in shown and "Better, beyond chance: mass." in shown
+    assert b"<svg" in client.get(url("changes-chart", dataset, refit.pk)).content
     changes = client.get(url("api-run-changes", dataset, refit.pk)).json()
     mass, *others = changes["findings"]
     # A third of 60, 12 and 24 exams.
@@ -83,3 +86,12 @@ def test_only_a_finished_run_on_features_is_refitted(label_set, admin):
     run.job.state = "done"
     with pytest.raises(Refusal, match="Clone this run"):
         request_refit(run, admin)
+
+
+def test_beyond_chance_allows_for_the_number_of_findings_and_needs_five_positives():
+    def direction(positives, findings):
+        auc = ComparedFinding(0.7, 0.8, -0.1, p=0.01, number=1, name="mass", positives=positives)
+        return direction_of(auc, findings)
+
+    # 0.05 / 4 is above 0.01, and 0.05 / 6 below.
+    assert [direction(5, 4), direction(5, 6), direction(4, 1)] == ["worse", "", ""]

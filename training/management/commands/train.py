@@ -55,6 +55,6 @@ class Command(ResultCommand):
         lines = [f"Run {result['run']}, on the test split:"]
         for each in checkpoint_figures(results):
             epoch = f"  (epoch {each.epoch})" if results.mixes_checkpoints else ""
-            lines.append(f"  {each.name:<30}{figure(each.reported)}{epoch}")
-        lines += [f"  AUC {each.name:<26}{figure(each.auc)}" for each in results.findings]
+            lines.append(f"  {each.name:<34}{figure(each.reported)}{epoch}")
+        lines += [f"  AUC {each.name:<29} {figure(each.auc)}" for each in results.findings]
         return "\n".join([*lines, checkpoint_note(results)])
