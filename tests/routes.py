@@ -10,6 +10,7 @@ PUBLIC |= {"manual", "manual-page", "manual-picture", "manual-search"}
 SIGNED_IN = {"home", "datasets", "password", "tokens", "api-presets", "api-datasets"}
 SIGNED_IN |= {"doctor", "cached-features"}  # These are for a site admin.
 PAGES = """
+    admin: run-aucs changes-chart
     admin: fetch study-endpoints study-endpoint study-mrmcaov study-imrmc study-report
     admin: file-comparison plan plan-power plan-agreement plan-width
     reader: reading read case-image case-report grade aid sign-off
