@@ -19,6 +19,7 @@ from jobs.dispatch import create_job, send
 from jobs.models import Job, Queue
 from jobs.registry import Publish
 from jobs.results import JobResult
+from training.erasing import erase_unused_images
 
 UNDO = "undo-import"
 BATCH_SIZE = 200
@@ -92,6 +93,7 @@ def undo_import(claim: Claim, import_id: int) -> Publish:
                 done += len(ids)
     finally:  # A cancelled undo has removed exams too.
         recount(source.dataset)
+        erase_unused_images()
 
     def publish() -> JobResult:
         source.rejections.all().delete()
