@@ -64,8 +64,8 @@ function draw() {
   byId("finding").textContent = `${name[0].toUpperCase()}${name.slice(1)}?`;
   drawPill("alert", call.isAlert, call.isAlert ? "present" : "absent");
   drawPill("label", call.isPresent, call.isPresent ? "present" : "absent");
-  const score = Number(call.score.toPrecision(3));
-  byId("score").textContent = setup.scale === "yes-no" ? "" : `${setup.scale} ${score}`;
+  const score = Number(call.score.toPrecision(4));
+  byId("model-score").textContent = setup.scale === "yes-no" ? "" : `${setup.scale} ${score}`;
   byId("others").textContent = `Marked by ${call.others.join("; ")}`;
   byId("others").hidden = !call.others.length;
   for (const button of buttons) {
@@ -80,7 +80,8 @@ function record(answer, words) {
   const call = calls[current];
   if (call.answer === answer) return;
   call.answer = answer;
-  const summary = `${byId("title").textContent}, exam ${setup.start + current + 1}: ${words}`;
+  const { name } = setup.findings[call.finding];
+  const summary = `Error review of ${name}, exam ${setup.start + current + 1}: ${words}`;
   marks.add({ key: newKey(), exam: call.exam, finding: call.finding, answer }, summary);
   draw();
 }

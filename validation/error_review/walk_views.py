@@ -32,7 +32,7 @@ def walk_cell(request: DatasetRequest, validation_id: int, key: str, cell: str) 
     finding: Any = validation.results.finding(key)
     slug, end = request.dataset.slug, start + len(listed)
     context = {
-        "title": f"{finding.name}: {calls.CELL_NAMES[own]}",
+        "title": calls.CELL_NAMES[own],
         "model": validation.model,
         "threshold": None if finding.scale == Scale.YES_NO else finding.threshold,
         "reference": validation.reference_name,

@@ -18,6 +18,8 @@ WORDS = (
     | dict.fromkeys(["no", "n", "false", "negative", "neg", "absent", "not detected"], 0.0)
 )
 COMMA_OF_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+POINT_OF_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[.,' ]\d{3})+(?:[.,]\d+)?")
 DRESSED = re.compile(r"""^(?:'|=")|"$""")  # guarded against a spreadsheet
 
 
@@ -26,7 +28,8 @@ class ScoreReader:
 
     def __init__(self) -> None:
         self._has_decimal_commas = False
-        self._doubtful = ""
+        # The first cell of each kind:
+        self._grouped = self._doubtful_comma = self._doubtful_point = ""
 
     def read(self, cells: Sequence[str]) -> NDArray[np.float64]:
         """NaN for an empty cell, and UNREADABLE for one that is no score."""
@@ -38,15 +41,19 @@ class ScoreReader:
         return scores
 
     def require_no_doubt(self, file_name: str) -> None:
-        if self._doubtful and not self._has_decimal_commas:
+        doubtful = self._doubtful_point if self._has_decimal_commas else self._doubtful_comma
+        # Leaving such cells out would drop just the highest scores.
+        if cell := self._grouped or doubtful:
             raise Refusal(
-                f"{file_name}: the comma in {self._doubtful} could mark decimals or thousands. "
-                "Save the scores with a decimal point, and no separator of thousands."
+                f"{file_name}: the separators in scores like {cell} could mark decimals or "
+                "thousands. Save the scores with a decimal point, and no separator of thousands."
             )
 
     def _score_in(self, cell: str) -> float:
         if cell in WORDS:
             return WORDS[cell]
+        if not self._doubtful_point and POINT_OF_THOUSANDS.fullmatch(cell):
+            self._doubtful_point = cell
         try:
             return float(cell)
         except ValueError:
@@ -62,9 +69,11 @@ class ScoreReader:
             # By its exponent, since 70.1 / 100 is not the number that a threshold of 0.701 is.
             score = float(number.replace(",", ".") + ("e-2" if plain.endswith("%") else ""))
         except ValueError:
+            if GROUPED.fullmatch(plain):
+                self._grouped = self._grouped or plain
             return UNREADABLE
         if COMMA_OF_THOUSANDS.fullmatch(plain):
-            self._doubtful = self._doubtful or plain
+            self._doubtful_comma = self._doubtful_comma or plain
         elif "," in number:
             self._has_decimal_commas = True
         return score

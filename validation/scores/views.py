@@ -25,6 +25,7 @@ from validation.scores.results import ScorePreview, ScoresImported
 
 MODELS_A_PAGE = 30
 REJECTIONS_A_PAGE = 20
+VALIDATIONS_SHOWN = 10
 
 
 @requires(SEE_MODELS)
@@ -98,6 +99,8 @@ def model_page(request: DatasetRequest, model_id: int) -> HttpResponse:
     model = _model(request, model_id)
     findings = findings_of(model)
     context: dict[str, Any] = {"model": model, "rows": [(finding, []) for finding in findings]}
+    validations = model.validations.select_related("cohort").defer("stored_results")
+    context["validations"] = validations[:VALIDATIONS_SHOWN]
     if source := model.imports.select_related("job").first():
         imported = ScoresImported.model_validate(source.job.result if source.job else {})
         rejections = Paginator(source.rejections.all(), REJECTIONS_A_PAGE)

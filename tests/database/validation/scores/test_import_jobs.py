@@ -166,6 +166,8 @@ UNUSABLE = [
     ("exam_id,mass,Mass\ne1,0.5,0.6\n", [], "two columns named"),
     (",mass\n1,0.5\n", [], "no column named exam_id"),
     ('exam_id,mass\ne1,"1,234"\ne2,987\n', [], "decimals or thousands"),
+    ("exam_id;mass\ne1;3.400\ne2;0,5\n", [], "like 3.400 could mark"),
+    ("exam_id;mass\ne1;1 250,5\ne2;0,5\n", [], "like 1 250,5 could mark"),
     (PLAIN, ["--id-column=case"], "no column named 'case'"),
     (PLAIN, ["--score-column=mass"], "needs both"),
     (PLAIN, ["--column=mass=okapi"], "no finding 'okapi'"),
