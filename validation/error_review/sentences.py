@@ -10,6 +10,7 @@ from curation.labels.provenance import Decided, OpenLabelSet
 from curation.language.terms import Phrase, parse_terms
 from curation.language.words import words_of
 from curation.models import LabelSet
+from curation.ontology.findings import terms_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Tracer:
 
     def __init__(self, dataset: Dataset, label_set: LabelSet | None) -> None:
         self.labels = OpenLabelSet(label_set) if label_set and not label_set.is_ready else None
-        self._terms = dict(dataset.findings.values_list("key", "terms"))
+        self._terms = {finding.key: terms_of(finding) for finding in dataset.findings.all()}
 
     def decided(self, exam_ids: Iterable[int]) -> dict[int, list[Decided]]:
         return self.labels.sentences(exam_ids) if self.labels else {}
