@@ -39,14 +39,14 @@ def fill_demo(data: Path | None, warn: Callable[[str], None]) -> Dataset:
             run_here(job)
     if not dataset.label_sets.exists():
         run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
-    if dataset.is_synthetic:
-        add_validated_model(dataset)
+    steps: list[Callable[[Dataset], None]] = [add_validated_model] if dataset.is_synthetic else []
     if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():
-        for step in (_open_study_for_people, _launch_training):
-            try:
-                step(dataset)
-            except Refusal as cause:  # A few exams may leave a split empty.
-                warn(f"The demo leaves out a step. {cause}")
+        steps += [_open_study_for_people, _launch_training]
+    for step in steps:
+        try:
+            step(dataset)
+        except Refusal as cause:  # A few exams may leave a split empty.
+            warn(f"The demo leaves out a step. {cause}")
     return dataset
 
 

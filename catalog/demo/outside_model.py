@@ -11,6 +11,7 @@ from accounts.models import Dataset
 from catalog.demo.corpus import PORTABLE, scanner_of, true_findings
 from jobs.models import Job
 from jobs.terminal import run_here
+from validation.reports.evaluating import EVALUATE
 from validation.reports.label_references import LABEL_SET
 from validation.reports.validations import create_validation
 from validation.scores.choices import EVERY_COLUMN, Choices
@@ -33,13 +34,13 @@ CHOICES = Choices(
 
 
 def add_validated_model(dataset: Dataset) -> None:
-    outside = dataset.models.filter(run=None)
-    if not outside.exists():
-        table = _write_scores(dataset, settings.READROOM_HOME / "synthetic" / "vendor-scores.csv")
-        run_here(start_import(create_import(dataset, table), None, CHOICES))
-    if not dataset.validations.filter(job__state=Job.State.DONE).exists():
-        labels = dataset.label_sets.latest("pk")
-        run_here(create_validation(outside.earliest("pk"), None, LABEL_SET, labels.pk).job)
+    # By its job, so that a validation which someone has deleted does not come back.
+    if dataset.jobs.filter(kind=EVALUATE, state=Job.State.DONE).exists():
+        return
+    table = _write_scores(dataset, settings.READROOM_HOME / "synthetic" / "vendor-scores.csv")
+    imported = run_here(start_import(create_import(dataset, table), None, CHOICES))
+    model = dataset.models.get(pk=imported["model_id"])
+    run_here(create_validation(model, None, LABEL_SET, dataset.label_sets.latest("pk").pk).job)
 
 
 def _write_scores(dataset: Dataset, path: Path) -> Path:
