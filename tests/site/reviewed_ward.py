@@ -1,6 +1,7 @@
 """A dataset of its own, whose model has missed three enlarged hearts."""
 
 from catalog.datasets import create_dataset
+from jobs.claims import ready_jobs
 from tests.database import building
 from tests.database.validation.reports.validating import validate
 from tests.database.validation.scores.scoring import import_scores
@@ -11,6 +12,8 @@ REPORTS = ["Mild cardiomegaly.", "Stable cardiomegaly.", "Cardiomegaly.", "The l
 
 def fill():
     dataset = create_dataset("Reviewed", None)
+    # The site's other dataset has a job that must stay waiting.
+    building.ready_jobs = lambda: ready_jobs().filter(dataset=dataset)
     reviewer = building.member(dataset, "reviewer", "curator")
     reviewer.set_password(PASSWORD)
     reviewer.save()
