@@ -25,6 +25,7 @@ from curation.tagging.verdicts import find_verdicts
 from jobs.models import Job
 from training.blinding import model_is_visible
 from training.scoring import stored_predictions
+from validation.scores.exam_scores import outside_scores
 
 PAGE_SIZE = 50
 LIKELIEST = 6
@@ -100,6 +101,8 @@ def exam_page(request: DatasetRequest, exam_id: int) -> HttpResponse:
         predicted = sorted(stored_predictions(run, exam.pk).items(), key=lambda pair: -pair[1])
         context["run"] = run
         context["predicted"] = predicted[:LIKELIEST]
+    if not request.is_blinded:
+        context["outside_scores"] = outside_scores(exam)
     return render(request, "catalog/exam.html", context)
 
 

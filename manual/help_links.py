@@ -4,6 +4,10 @@ from manual.pages import CONTENTS, address_of
 
 # By the manual's page and anchor, the names of the routes that it explains.
 EXPLAINS = {
+    "models": "models model edit-model",
+    "models#the-table": "score-import",
+    "error-review": "error-review",
+    "error-review#suspect-labels": "suspect-review",
     "deployment#accounts": "sign-in join password people datasets audit",
 }
 SECTION_OF = {route: section for section, routes in EXPLAINS.items() for route in routes.split()}
