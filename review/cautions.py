@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 
 from corpus.models import Split
 from review.counts import CaseFlow
-from review.earlier_use import earlier_studies, exams_seen_by
+from review.earlier_use import earlier_studies, exams_seen_by, open_studies_of
 from review.models import Opinion, Study
 from review.panels import adjudicators_of, members_of
 
@@ -32,6 +32,11 @@ def _cases_seen(study: Study) -> Iterator[str]:
             yield (
                 f"{person.user} has met {seen} of the cases before, in another study, in a label "
                 "check or on an exam's page, and may remember them."
+            )
+        for other, shared in open_studies_of(person.user, study).items():
+            yield (
+                f"{person.user} also takes part in the open study “{other}”, which has {shared} "
+                "of these cases. What one study shows them can reach the other."
             )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from numpy.typing import NDArray
 
 from accounts.models import AuditEvent, User
@@ -32,10 +32,13 @@ def earlier_studies(study: Study) -> dict[Study, int]:
     with_model = Q(run__isnull=False) | Q(outside_model__isnull=False)
     with_model |= Q(post_hoc_runs__isnull=False) | Q(post_hoc_models__isnull=False)
     opened = study.dataset.studies.exclude(state=Study.State.DRAFT).exclude(pk=study.pk)
-    sharing = Study.objects.filter(
-        pk__in=opened.filter(with_model), cases__exam__in=study.counted_cases.values("exam")
-    )
-    return {each: each.shared for each in sharing.annotate(shared=Count("cases")).order_by("pk")}
+    return _sharing_cases(study, opened.filter(with_model))
+
+
+def open_studies_of(user: User, study: Study) -> dict[Study, int]:
+    """The others in which they take part now and that have some of its cases, with how many."""
+    others = study.dataset.studies.filter(state=Study.State.OPEN).exclude(pk=study.pk)
+    return _sharing_cases(study, others.filter(assignments__user=user, assignments__replaced_at=None))
 
 
 def earlier_tests(study: Study, exams: Collection[int]) -> list[str]:
@@ -53,6 +56,11 @@ def earlier_tests(study: Study, exams: Collection[int]) -> list[str]:
             if model and (model.run or model) != study.model:
                 validated[str(model)] = validated.get(str(model), False) | used
     return [*by_runs, *_sentence("validations of", validated)]
+
+
+def _sharing_cases(study: Study, others: QuerySet[Study]) -> dict[Study, int]:
+    sharing = Study.objects.filter(pk__in=others, cases__exam__in=study.counted_cases.values("exam"))
+    return {each: each.shared for each in sharing.annotate(shared=Count("cases")).order_by("pk")}
 
 
 def _sentence(where: str, used_by: dict[str, NDArray[np.bool_]]) -> list[str]:

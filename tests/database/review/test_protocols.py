@@ -74,6 +74,8 @@ def test_a_draft_warns_of_cases_that_were_read_or_used_before(dataset, admin, re
     studies.open_study(study, admin)
     assert Study.objects.get(pk=study.pk).protocol["cautions"] == cautions
     assert list(study.readers.values_list("seen_before", flat=True)) == [2, 0, 0, 1]
+    alongside = open_trial(dataset, admin, "cd", title="Alongside").protocol["cautions"]
+    assert alongside[0].startswith("c also takes part in the open study “Hearts”, which has 6 of")
 
 
 def test_an_outside_model_is_tested_on_its_own_table_failures_included(dataset, admin, readers):
