@@ -12,8 +12,8 @@ from benchmarks.scratch import HOME, real_data
 from tests.database.building import command, member, tag, url
 from training.models import Run
 
+# What they say does not matter, as long as it changes labels.
 TAGS = {
-    "No acute cardiopulmonary abnormality.": "cardiomegaly",
     "Low lung volumes.": "atelectasis",
     "Normal chest.": "mass",
 }

@@ -106,7 +106,7 @@ def passes_of(recipe: Recipe, exams: dict[str, float]) -> float:
     batches = recipe.epoch_batches or one_pass
     if recipe.one_pass_at_most:
         batches = min(batches, one_pass)
-    an_epoch = PASSES_A_STEP * batches * recipe.batch_size
+    an_epoch: float = PASSES_A_STEP * batches * recipe.batch_size
     an_epoch += min(validation, recipe.validation_sample or validation)
     at_the_end = min(training, TRAINING_SCORED) + min(validation, VALIDATION_SCORED)
     at_the_end += min(test, recipe.test_sample or test)

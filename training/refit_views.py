@@ -48,7 +48,12 @@ def changes_page(request: DatasetRequest, run_id: int) -> HttpResponse:
     if was_deleted(request.dataset, run_id):
         return after_deletion(request, run_id)
     run = get_object_or_404(request.dataset.runs, pk=run_id)
-    context = {"run": run, "earlier": run.refit_of, "job": run.job, "fewest": FEWEST_POSITIVES}
+    context: dict[str, object] = {
+        "run": run,
+        "earlier": run.refit_of,
+        "job": run.job,
+        "fewest": FEWEST_POSITIVES,
+    }
     if run.is_finished and run.refit_of:
         changes = what_moved(run, run.refit_of)
         exams = request.dataset.exams.in_bulk([each.exam_id for each in changes.moved_exams])

@@ -30,7 +30,7 @@ FRAMES = {
 
 def check_decoders() -> str:
     grey = np.full((8, 8), 128, np.uint8)
-    samples = {
+    samples: dict[str, tuple[bytes, np.ndarray]] = {
         "PNG": (_picture(RAMP, "PNG"), RAMP),
         "JPEG": (_picture(grey, "JPEG"), grey),
         "plain DICOM": (_dicom(uid.ExplicitVRLittleEndian), RAMP),
