@@ -49,7 +49,7 @@ def overview(validation: Validation) -> HttpResponse:
 def curves(finding: FindingResult) -> HttpResponse:
     def draw(figure: "Figure") -> None:
         roc, precision, *rest = figure.subplots(1, 3 if finding.calibration else 2)
-        square = {"xlim": (-0.01, 1.01), "ylim": (-0.01, 1.02)}
+        square: dict[str, Any] = {"xlim": (-0.01, 1.01), "ylim": (-0.01, 1.02)}
         roc.set(title="ROC", xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity", **square)
         roc.axline((0, 0), slope=1, **GUIDE)
         precision.set(title="Precision and recall", xlabel="Sensitivity", ylabel="PPV", **square)
@@ -61,8 +61,9 @@ def curves(finding: FindingResult) -> HttpResponse:
             precision.axhline(finding.prevalence.value, **GUIDE)
         point = finding.point
         if point and point.sensitivity and point.specificity:
-            dot = {"marker": "o", "linestyle": "", "color": ORANGE, "label": "at the threshold"}
-            roc.plot(1 - point.specificity.value, point.sensitivity.value, **dot)
+            dot: dict[str, Any] = {"marker": "o", "linestyle": "", "color": ORANGE}
+            place = 1 - point.specificity.value, point.sensitivity.value
+            roc.plot(*place, label="at the threshold", **dot)
             roc.legend(loc="lower right")
             if point.ppv:
                 precision.plot(point.sensitivity.value, point.ppv.value, **dot)
@@ -113,7 +114,7 @@ def months(finding: FindingResult) -> HttpResponse:
         # As one broken line, which draws far faster than a line for each.
         ends = np.column_stack([lows, highs, np.full(len(lows), np.nan)])
         axes.plot(dates.repeat(3), ends.ravel(), color=colour, alpha=0.3)
-        dots = {"marker": "o", "markersize": 3.5, "linestyle": "", "color": colour}
+        dots: dict[str, Any] = {"marker": "o", "markersize": 3.5, "linestyle": "", "color": colour}
         axes.plot(dates[~small], values[~small], label=label, **dots)
         axes.plot(dates[small], values[small], markerfacecolor="white", **dots)
 

@@ -17,7 +17,7 @@ from validation.reports.groupings import groupings_of, months_of
 from validation.reports.judging import Judge, Scored
 from validation.reports.models import Validation
 from validation.reports.references import KINDS, Labels, Reference, find_reference
-from validation.reports.results import Flow, Overlap, Results
+from validation.reports.results import FindingResult, Flow, Overlap, Results
 from validation.scores.findings import ModelFinding
 from validation.scores.models import Model
 from validation.scores.reading import (
@@ -70,7 +70,7 @@ def evaluate(claim: Claim) -> Publish:
     claim.progress("Forming subgroups")
     groupings = groupings_of(dataset, facts, validation.attributes)
     judge = Judge(facts, weights, groupings, months_of(facts))
-    findings = []
+    findings: list[FindingResult] = []
     for finding in (each for each in own.findings if each.key in keys_behind):
         claim.progress("Judging each finding", len(findings) / len(keys_behind))
         key = finding.key

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from validation.reports import views
 from validation.reports.sections import FINDING_CHARTS
@@ -16,7 +16,7 @@ in_validation = [
         for name in FINDING_CHARTS
     ),
 ]
-in_section = [
+in_section: list[URLPattern | URLResolver] = [
     path("", views.validation_list, name="validations"),
     path("new/", views.new_validation, name="new-validation"),
     path("references/", views.uploaded_references, name="uploaded-references"),

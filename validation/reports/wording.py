@@ -132,17 +132,17 @@ def drift(finding: FindingResult) -> str:
     firm = [month for month in finding.months if not month.is_small]
     if not firm:
         return f"Every {period} has too few patients to judge by itself."
+    among = f"the {counted(len(firm), period)} with enough patients"
     said = []
     for measure in GAPS_WORTH_A_LOOK:
         if low := [month.name for month in firm if measure in month.lower_measures(finding)]:
-            said.append(f"the {measure} in {len(low):,}, most recently in {low[-1]}")
-    among = f"{counted(len(firm), period)} with enough patients"
+            said.append(
+                f"The {measure} is clearly lower than overall in {len(low):,} of {among}, most "
+                f"recently in {low[-1]}."
+            )
     if not said:
-        return f"Of the {among}, none is clearly worse than the whole."
-    return (
-        f"Of the {among}, these are clearly below the whole: {'; '.join(said)}. "
-        f"One {period} in forty may be so by chance."
-    )
+        return f"Of {among}, none is clearly worse than the whole."
+    return " ".join([*said, f"One {period} in forty may be so by chance."])
 
 
 def counted(number: int, noun: str) -> str:

@@ -93,7 +93,7 @@ def test_a_scanner_on_which_all_scores_fall_shows_in_subgroups_and_months(datase
     assert groups["Age", "80 and over"].is_small and not groups["Sex", "female"].is_small
     assert groups["scanner", "new"].lower_measures(mass) == ["sensitivity"]
     assert "worse for mass where the scanner is new (sensitivity" in opening(validation)[2]
-    assert "the sensitivity in 1, most recently in 2024-02" in drift(mass)
+    assert "sensitivity is clearly lower than overall in 1 of the 2 months" in drift(mass)
     found = mass.point.true_positives
     exact = stats.binomtest(found, int(labels.sum())).proportion_ci()
     assert (mass.point.sensitivity.low, mass.point.sensitivity.high) == pytest.approx(tuple(exact))
