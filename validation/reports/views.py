@@ -18,6 +18,7 @@ from validation.reports.models import Validation
 from validation.reports.permissions import MANAGE_VALIDATIONS, SEE_VALIDATIONS
 from validation.reports.results import FindingResult
 from validation.reports.sections import Section, Summary, chart_of
+from validation.scores.lookup import models_of
 
 VALIDATIONS_A_PAGE = 50
 NAMED = 20
@@ -38,6 +39,8 @@ def new_validation(request: DatasetRequest) -> HttpResponse:
     initial: dict[str, Any] = {
         name: id_in(request.GET, name) or None for name in ("model", "cohort")
     }
+    if run_id := id_in(request.GET, "run"):
+        initial["model"] = models_of(request.dataset).filter(run=run_id).first()
     if upload := id_in(request.GET, "upload"):
         initial["reference"] = f"{uploads.UPLOAD}:{upload}"
     form = ValidationForm(request.dataset, request.POST or None, initial)
