@@ -7,7 +7,6 @@ import numpy as np
 from django.conf import settings
 
 from common.refusal import Refusal
-from corpus.models import Split
 from jobs.claims import Claim
 from jobs.registry import Publish
 from jobs.results import JobResult
@@ -32,6 +31,7 @@ from review.results import (
     QuestionResult,
     Repeats,
 )
+from review.statements import what_flatters_the_model
 from review.stats.accuracy import Accuracy, accuracy_of, aid_changes, mean_roc, roc_points
 from review.stats.agreement import (
     agreement_row,
@@ -42,11 +42,6 @@ from review.stats.agreement import (
 from review.stats.readings import Endpoint
 from training.models import Run
 from validation.scores.models import Model
-
-SAW_THE_MODEL = (
-    "The readers saw the model's answers. So they are not independent of it, or of each other, "
-    "and agree more than they would alone."
-)
 
 
 class AnalysedStudy(JobResult):
@@ -113,17 +108,12 @@ def _describe(study: Study, answers: StudyAnswers, sheet: AnswerSheet) -> Questi
         threshold_basis=question.threshold_basis,
         repeats=_repeats(sheet, names),
         post_hoc=[],
+        seconds=answers.mean_seconds,
         standing=agreement_standing(study, sheet),
         endpoints=planned_endpoints(study, answers, sheet),
         **dict(agreement),
     )
-    if study.run_id and Split.VALIDATION in study.splits:
-        which = "These are" if len(study.splits) == 1 else "These may include"
-        result.warnings.append(
-            f"{which} validation cases, on which the model was tuned, so they flatter it."
-        )
-    if sheet.baseline == AIDED:
-        result.warnings.append(SAW_THE_MODEL)
+    result.warnings += what_flatters_the_model(study)
     if study.reference:
         _add_accuracy(result, sheet, names)
     if study.compares_treatments:

@@ -77,6 +77,11 @@ class StudyAnswers:
     sheets: list[AnswerSheet]
     seconds: dict[str, Answers]  # by treatment
 
+    @property
+    def mean_seconds(self) -> float | None:
+        seconds = np.stack(list(self.seconds.values()))
+        return None if np.isnan(seconds).all() else float(np.nanmean(seconds))
+
 
 def reader_label(column: int) -> str:
     return f"Reader {column + 1}"

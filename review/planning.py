@@ -17,7 +17,6 @@ from review.results import QuestionResult
 from review.statements import endpoint_name
 from review.stats.pilots import Assumptions, Pilot, assumed_pilot
 from review.stats.power import USUAL_POWER, USUAL_SECONDS, Aims, Plan, plan_study
-from review.stats.readings import Endpoint
 from review.stats.widths import Spread, WidthPlan, assumed_spread, plan_width, spread_in
 
 ASSUMED_AGREEMENT: dict[str, Any] = {"readers": 3, "readers_aar": 0.8, "model_aar": 0.8}
@@ -87,17 +86,11 @@ def _study_sources(entries: Sequence[tables.Entry]) -> Iterator[Source]:
         for entry in entries
         if entry.study and isinstance(entry.result, QuestionResult)
     ]
-    seconds = {
-        study_id: sum(each.value for each in row.mrmc.estimates) / 2
-        for study_id, _, result in results
-        for row in result.endpoints or []
-        if row.endpoint == Endpoint.TIME and row.mrmc
-    }
     numbers: dict[int, int] = {}
     for study_id, title, result in results:
         numbers[study_id] = numbers.get(study_id, 0) + 1
         key = f"study-{study_id}-{numbers[study_id]}"
-        took = seconds.get(study_id)
+        took = result.seconds
         yield Source(key, f"{title}: {result.finding}", spread=spread_in(result), seconds=took)
         for number, row in enumerate(result.endpoints or [], 1):
             label = f"{title}: {endpoint_name(row)}"

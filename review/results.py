@@ -81,6 +81,7 @@ class QuestionResult(FindingAgreement):
     aid: IfAny[Aid] = None
     standing: IfAny[Standing] = None  # of the agreement rate as an endpoint
     p_holm: IfAny[float] = None
+    seconds: IfAny[float] = None  # that one reading of a whole case took, on average
     aided_accuracy: IfAny[list[Accuracy]] = None
     readers_roc: IfAny[dict[str, Curve]] = None  # the readers' mean, by treatment
     # Reading time stands with the primary finding. None in results of an earlier release.

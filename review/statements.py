@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from common.templatetags.figures import signed
+from corpus.models import Split
 from review.models import Study
 from review.results import Comparison, EndpointResult, QuestionResult, Standing
 from review.stats.hypotheses import BETTER, NO_TEST, NOT_SHOWN, NonInferiority
@@ -71,6 +72,21 @@ def agreement_summary(result: QuestionResult) -> Summary:
     if result.ci_low is not None:
         figures += f" (95% CI {signed(result.ci_low)} to {signed(result.ci_high)})"
     return Summary(f"On {result.finding}, {_agreement_verdict(result)}.", f"{figures}.", caveat)
+
+
+def what_flatters_the_model(study: Study) -> list[str]:
+    warnings = []
+    if study.run_id and Split.VALIDATION in study.splits:
+        which = "These are" if len(study.splits) == 1 else "These may include"
+        warnings.append(
+            f"{which} validation cases, on which the model was tuned, so they flatter it."
+        )
+    if study.design == Study.Design.CONCURRENT:
+        warnings.append(
+            "The readers saw the model's answers. So they are not independent of it, or of each "
+            "other, and agree more than they would alone."
+        )
+    return warnings
 
 
 def reference_origin(sources: Mapping[str, int]) -> str:

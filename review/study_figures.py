@@ -6,8 +6,15 @@ from dataclasses import dataclass
 from django.http import HttpResponse
 
 from review.endpoint_charts import comparison_plot
+from review.models import Study
 from review.results import Comparison, EndpointResult, QuestionResult, Standing
-from review.statements import Summary, agreement_summary, endpoint_name, endpoint_summary
+from review.statements import (
+    Summary,
+    agreement_summary,
+    endpoint_name,
+    endpoint_summary,
+    what_flatters_the_model,
+)
 from review.stats.hypotheses import superiority
 from review.stats.readings import Endpoint
 
@@ -17,7 +24,8 @@ class Headline:
     """The primary endpoint's result. `number` is its place in `endpoints_in`, if it has one."""
 
     summary: Summary
-    is_small: bool
+    warnings: list[str]
+    is_small: bool = False
     number: int | None = None
 
 
@@ -27,17 +35,20 @@ def endpoints_in(results: Sequence[QuestionResult]) -> list[EndpointResult]:
     return sorted(rows, key=lambda row: list(Standing).index(row.standing))
 
 
-def headline_of(results: Sequence[QuestionResult]) -> Headline | None:
+def headline_of(study: Study, results: Sequence[QuestionResult]) -> Headline | None:
     """None for a study that was opened before protocols named a primary endpoint."""
     for result in results:
         if result.standing == Standing.PRIMARY:
-            return Headline(agreement_summary(result), is_small=False)
+            return Headline(agreement_summary(result), result.warnings if study.model else [])
     rows = endpoints_in(results)
     if not rows or rows[0].standing != Standing.PRIMARY:
         return None
     if rows[0].mrmc is None:
-        return Headline(endpoint_summary(rows[0]), is_small=False)
-    return Headline(endpoint_summary(rows[0]), rows[0].mrmc.is_small, 0)
+        return Headline(endpoint_summary(rows[0]), [])
+    warnings = what_flatters_the_model(study)
+    if study.reference == Study.Reference.READERS and rows[0].endpoint != Endpoint.TIME:
+        warnings.append(f"The reference was {study.get_reference_display()}.")
+    return Headline(endpoint_summary(rows[0]), warnings, rows[0].mrmc.is_small, 0)
 
 
 def corrected_tests(results: Sequence[QuestionResult]) -> int:

@@ -13,6 +13,7 @@ from review.statements import outcome
 from review.stats.accuracy import Accuracy
 from review.stats.agreement import Agreement, FindingAgreement
 from review.stats.mrmc import Mrmc
+from review.study_figures import endpoints_in
 
 Cells = list[object]
 Rows = Iterator[Cells]
@@ -177,7 +178,7 @@ def _aided_accuracy_rows(result: FindingAgreement) -> Rows:
 def _endpoint_rows(result: FindingAgreement) -> Rows:
     if not isinstance(result, QuestionResult):
         return
-    for row in result.endpoints or []:
+    for row in endpoints_in([result]):
         if mrmc := row.mrmc:
             test = row.non_inferiority
             yield [

@@ -62,7 +62,7 @@ def _page(facts: Facts, figures: dict[str, bytes]) -> str:
         "facts": facts,
         "study": facts.study,
         "figures": embedded,
-        "headline": study_figures.headline_of(facts.results),
+        "headline": study_figures.headline_of(facts.study, facts.results),
         "methods": methods(facts),
         "flow": flow_steps(facts),
         "cases": list(case_rows(facts)),
@@ -82,7 +82,7 @@ def _page(facts: Facts, figures: dict[str, bytes]) -> str:
 
 def _figures(facts: Facts) -> Iterator[File]:
     yield "flow", flow_chart(facts).content
-    headline = study_figures.headline_of(facts.results)
+    headline = study_figures.headline_of(facts.study, facts.results)
     if headline and headline.number is not None:
         primary = facts.endpoints[headline.number]
         yield "primary", study_figures.endpoint_plot(primary, facts.label).content

@@ -73,7 +73,7 @@ def study_results(request: DatasetRequest, study: Study) -> HttpResponse:
         "analysis": study.job.result_as(AnalysedStudy) if study.job else None,
         "reference_form": ReferenceForm(),
         "reference_origin": reference_origin(references.reference_sources(study)),
-        "headline": study_figures.headline_of(results),
+        "headline": study_figures.headline_of(study, results),
         "agreement_leads": study.primary_endpoint in ("", Study.Endpoint.AGREEMENT),
         "endpoints": endpoints if any(row.mrmc for row in endpoints) else [],
         "corrected_tests": study_figures.corrected_tests(results),
