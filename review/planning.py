@@ -12,8 +12,8 @@ from common.refusal import Refusal
 from corpus.embargoes import withheld_splits
 from jobs.models import Job
 from review import tables
+from review.blinding import studies_with_results
 from review.file_analysis import ANALYSE_FILE, AnalysedFile
-from review.results import QuestionResult
 from review.statements import endpoint_name
 from review.stats.pilots import Assumptions, Pilot, assumed_pilot
 from review.stats.power import USUAL_POWER, USUAL_SECONDS, Aims, Plan, plan_study
@@ -35,7 +35,7 @@ class Source:
 
 
 def sources_of(dataset: Dataset, by: User) -> list[Source]:
-    sources = list(_study_sources(tables.dataset_entries(dataset, by)))
+    sources = list(_study_sources(dataset, by))
     if not withheld_splits(by, dataset):  # An uploaded file may be about any exam.
         done = dataset.jobs.filter(kind=ANALYSE_FILE, state=Job.State.DONE)
         sources += [source for job in done[:MOST_FILES] for source in _file_sources(job)]
@@ -80,21 +80,16 @@ def _seconds(source: Source | None) -> float:
     return source.seconds if source and source.seconds else USUAL_SECONDS
 
 
-def _study_sources(entries: Sequence[tables.Entry]) -> Iterator[Source]:
-    results = [
-        (entry.study.pk, entry.study_label, entry.result)
-        for entry in entries
-        if entry.study and isinstance(entry.result, QuestionResult)
-    ]
-    numbers: dict[int, int] = {}
-    for study_id, title, result in results:
-        numbers[study_id] = numbers.get(study_id, 0) + 1
-        key = f"study-{study_id}-{numbers[study_id]}"
-        took = result.seconds
-        yield Source(key, f"{title}: {result.finding}", spread=spread_in(result), seconds=took)
-        for number, row in enumerate(result.endpoints or [], 1):
-            label = f"{title}: {endpoint_name(row)}"
-            yield Source(f"{key}-{number}", label, pilot=row.pilot, seconds=took)
+def _study_sources(dataset: Dataset, by: User) -> Iterator[Source]:
+    for study in studies_with_results(by, dataset):
+        title = tables.study_label(study)
+        for place, result in enumerate(tables.results_of(study, by), 1):
+            key, seconds = f"study-{study.pk}-{place}", result.seconds
+            spread = spread_in(result, study.groups)
+            yield Source(key, f"{title}: {result.finding}", spread=spread, seconds=seconds)
+            for number, row in enumerate(result.endpoints or [], 1):
+                label = f"{title}: {endpoint_name(row)}"
+                yield Source(f"{key}-{number}", label, pilot=row.pilot, seconds=seconds)
 
 
 def _file_sources(job: Job) -> Iterator[Source]:

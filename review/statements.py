@@ -149,10 +149,12 @@ def _summary(
     elif p is not None:
         figures += f"; {p_clause(p)}"
 
-    caveat = f"This rests on {result.reader_count} readers and {result.cases:,} cases, and holds "
-    caveat += "for others like them."
+    size = f"{result.reader_count} readers and {result.cases:,} cases"
+    if endpoint != Endpoint.TIME and result.positives is not None:
+        size += f", {result.positives:,} of them positive"
+    caveat = f"This rests on {size}, and holds for others like them."
     if result.is_small:
-        caveat = f"{TOO_SMALL} There were {result.reader_count} readers and {result.cases} cases."
+        caveat = f"{TOO_SMALL} There were {size}."
     if verdict == NOT_SHOWN and test is None:
         caveat += " It does not show that the two are alike: any difference in the interval fits."
     return Summary(headline, f"{figures}.", caveat)

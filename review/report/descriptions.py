@@ -40,7 +40,7 @@ def case_rows(facts: Facts) -> Iterator[list[str]]:
         yield ["Years of the exams", range_text(years)]
     yield from shares("Pool", [case.pool for case in cases])
     if facts.study.stratify_by:
-        name = f"Stratum by {stratifier_name(facts.study.stratify_by)}"
+        name = f"{stratifier_name(facts.study.stratify_by)}, as a stratum"
         yield from shares(name, [case.stratum for case in cases])
     for sheet in facts.answers.sheets:
         name = sheet.question.name[0].upper() + sheet.question.name[1:]

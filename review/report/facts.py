@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from accounts.models import User
 from common.refusal import Refusal
+from corpus.embargoes import withheld_splits
+from curation.cohorts.members import REMOVED
+from curation.cohorts.summaries import Step
 from review import tables
 from review.analysis import AnalysedStudy
 from review.answer_sheets import StudyAnswers, answers_of, reader_label
@@ -25,6 +28,7 @@ class Facts:
     endpoints: list[EndpointResult]
     answers: StudyAnswers
     counts: CaseCounts
+    cohort_steps: list[Step]
     protocol: Protocol | None
     deviations: list[Deviation]
     panel: PanelSummary | None
@@ -57,6 +61,7 @@ def facts_of(study: Study, by: User) -> Facts:
         endpoints=endpoints_in(results),
         answers=answers_of(study),
         counts=counts,
+        cohort_steps=_cohort_steps(study, by),
         protocol=protocol_of(study),
         deviations=list(study.deviations.all()),
         panel=panel_summary(study),
@@ -64,6 +69,13 @@ def facts_of(study: Study, by: User) -> Facts:
         washouts=washouts(study),
         versions=analysis.versions if analysis else {},
     )
+
+
+def _cohort_steps(study: Study, by: User) -> list[Step]:
+    """They count every split, so a blinded reader gets none."""
+    if study.cohort is None or withheld_splits(by, study.dataset):
+        return []
+    return [step for step in study.cohort.flow if step.text != REMOVED]
 
 
 def _with_numbers(result: QuestionResult) -> QuestionResult:

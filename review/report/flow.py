@@ -54,6 +54,8 @@ def flow_chart(facts: Facts) -> HttpResponse:
 
 def _selection(facts: Facts) -> Iterator[Step]:
     study, counts, flow = facts.study, facts.counts, facts.counts.flow
+    for step in facts.cohort_steps:
+        yield Step(f"{step.text}: {step.exams:,}", _some("Left out", step.left_out))
     yield Step(f"Exams in {source_of(study)}: {flow.in_split:,}")
     yield Step(
         f"With a frontal image: {flow.with_frontal:,}",

@@ -56,10 +56,9 @@ def methods(facts: Facts) -> dict[str, str]:
 
 def _protocol(facts: Facts) -> Iterator[str]:
     study = facts.study
-    yield (
-        f"This reader study of existing chest radiographs ran from {_day(study.opened_at)} to "
-        f"{_day(study.closed_at)}."
-    )
+    opened, closed = _day(study.opened_at), _day(study.closed_at)
+    when = f"on {opened}" if opened == closed else f"from {opened} to {closed}"
+    yield f"This reader study of existing chest radiographs ran {when}."
     if study.dataset.is_synthetic:
         yield "The data were synthetic, and came from no real patient."
     if facts.protocol is None:
@@ -72,6 +71,8 @@ def _protocol(facts: Facts) -> Iterator[str]:
 
 def _cases(facts: Facts) -> Iterator[str]:
     study, counts = facts.study, facts.counts
+    if criteria := [step.text for step in facts.cohort_steps[1:]]:
+        yield f"The cohort's criteria were, in this order: {'; '.join(criteria)}."
     yield (
         f"Of {counts.flow.in_split:,} exams in {source_of(study)} of the dataset "
         f"{study.dataset.name}, {counts.flow.with_frontal:,} had a frontal image."
@@ -89,7 +90,7 @@ def _cases(facts: Facts) -> Iterator[str]:
         yield f"{randoms:,} cases were drawn at random from {'the rest' if positives else 'all'}."
     if study.stratify_by and not listed:
         how = study.get_allocation_display().lower()
-        yield f"The draw was stratified by {stratifier_name(study.stratify_by)} ({how})."
+        yield f"The draw was stratified by {stratifier_name(study.stratify_by).lower()} ({how})."
     if counts.removed:
         yield f"{counts.removed:,} more were drawn, and later erased with their patients."
     yield f"That gave {counts.counted:,} cases of {facts.patients:,} patients."
@@ -182,7 +183,7 @@ def _washout(facts: Facts) -> Iterator[str]:
     if really := [round(each, 1) for each in facts.washouts.values()]:
         yield (
             f"In fact, a median of {statistics.median(really):g} days passed between the sittings "
-            f"(range {range_text(really)})."
+            f"(range {min(really):g} to {max(really):g})."
         )
 
 

@@ -18,7 +18,7 @@ from review.stats.verdicts import FEW_CASES, NO_VERDICT
 
 
 class Spread(BaseModel):
-    readers: int
+    readers: int  # of each case
     sd: float
     pilot_cases: int | None = None  # None for stated assumptions
 
@@ -43,12 +43,12 @@ class WidthPlan(Spread, Width):
         return self.reach * (Z + NormalDist().inv_cdf(USUAL_POWER)) / Z
 
 
-def spread_in(pilot: Agreement) -> Spread | None:
+def spread_in(pilot: Agreement, groups: int = 1) -> Spread | None:
     """None if its interval is missing, or is not to be trusted."""
     if pilot.ci_low is None or pilot.ci_high is None or pilot.verdict.startswith(NO_VERDICT):
         return None
     sd = (pilot.ci_high - pilot.ci_low) * math.sqrt(pilot.cases) / (2 * Z)
-    return Spread(readers=pilot.readers, sd=sd, pilot_cases=pilot.cases)
+    return Spread(readers=round(pilot.readers / groups), sd=sd, pilot_cases=pilot.cases)
 
 
 def assumed_spread(readers: int, readers_aar: float, model_aar: float) -> Spread:

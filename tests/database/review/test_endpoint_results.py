@@ -7,7 +7,9 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from review import studies
+from review.endpoint_results import correct_secondary
 from review.models import Grade
+from review.results import QuestionResult
 from tests.database.building import client_of, run_jobs
 from tests.database.review.simulating import (
     closed,
@@ -118,7 +120,7 @@ def test_concurrent_readers_are_compared_as_they_read_and_any_model_can_be_added
     simulated = simulated_study(dataset, admin, design="concurrent")
     study, truth = simulated.study, simulated.truth[HEART]
     oracle = outside_model(dataset, {HEART: truth}, name="Oracle", scale="yes-no")
-    studies.compare_model(study, admin, oracle)
+    client_of(admin).post(address("compare-run", study), {"model": oracle.pk})
     run_jobs()
     [heart] = results(study, admin)
     assert (heart["cases"], heart["standing"], "aid" in heart) == (23, "primary", False)
@@ -130,6 +132,16 @@ def test_concurrent_readers_are_compared_as_they_read_and_any_model_can_be_added
     ]
     missed = 1 - by_hand(simulated, "sensitivity", "aided").mean()
     assert added[0]["mrmc"]["difference"] == pytest.approx(missed)
+
+
+def test_a_secondary_agreement_rate_is_judged_after_holms_correction():
+    def finding(standing, p):
+        return QuestionResult.model_construct(standing=standing, p=p, verdict="agrees more")
+
+    findings = [finding("primary", 0.04), *(finding("secondary", p) for p in (0.04, 0.01, 0.03))]
+    correct_secondary(findings)
+    assert [each.p_holm for each in findings] == pytest.approx([None, 0.06, 0.03, 0.06])
+    assert [each.verdict == "agrees more" for each in findings] == [True, False, True, False]
 
 
 def test_a_changed_answer_adds_to_the_reading_time_which_needs_no_reference(dataset, admin):

@@ -1,3 +1,4 @@
+import statistics
 from urllib.parse import parse_qs
 
 import pytest
@@ -6,6 +7,7 @@ from django.core.management import CommandError
 
 from corpus.embargoes import impose_embargo
 from tests.database.building import client_of, command, run_jobs, url
+from tests.database.review.simulating import simulated_study
 from tests.database.review.steps import text_of
 
 AIMS = {"readers": 10, "effect": 0.043800322}
@@ -80,3 +82,17 @@ def test_chexperts_interval_is_halved_by_four_times_its_cases(dataset, admin, re
     assert plan["width"] == pytest.approx((first["ci_high"] - first["ci_low"]) / 2)
     assert f"±{plan['width'] / 2:.3f}" in text_of(client.get(url("plan-agreement", dataset), asked))
     assert b"<svg" in client.get(url("plan-width", dataset), asked).content
+
+
+def test_a_closed_split_plot_study_is_a_pilot_with_its_own_reading_time(dataset, admin):
+    simulated = simulated_study(dataset, admin, cases=52, design="crossover", groups=2)
+    client = client_of(admin)
+    pilots = client.get(url("api-pilots", dataset)).json()["pilots"]
+    seconds = statistics.mean(simulated.seconds.values())
+    for kind, route, asked, readings in (
+        ("width", "api-width-plan", {"cases": 100}, 2),
+        ("power", "api-power-plan", {"readers": 10, "effect": 0.1}, 20),
+    ):
+        key = next(pilot["key"] for pilot in pilots if pilot["plans"] == kind)
+        plan = client.get(url(route, dataset), {"pilot": key, **asked}).json()["plan"]
+        assert plan["hours"] == pytest.approx(plan["cases"] * readings * seconds / 3600)

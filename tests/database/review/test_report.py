@@ -16,6 +16,7 @@ from review.report.facts import facts_of
 from review.report.flow import flow_steps
 from review.report.methods import methods
 from tests.database.building import client_of, command, open_study
+from tests.database.curation.cohorts.making import make_cohort
 from tests.database.review.simulating import closed, read_everything, simulated_draft
 from tests.database.review.steps import address, close, text_of
 
@@ -124,3 +125,16 @@ def test_a_study_of_0_1_0_without_a_reference_claims_neither_it_nor_a_protocol(
     archive = zipfile.ZipFile(io.BytesIO(client.get(address("study-report", study)).content))
     assert "protocol.json" not in archive.namelist()
     assert "Add a reference" in text_of(client.get(address("study-imrmc", study, 0)))
+
+
+def test_the_flow_begins_with_a_cohorts_criteria_unless_they_count_withheld_exams(
+    dataset, admin, readers
+):
+    cohort = make_cohort(dataset, splits=["test"])
+    study = open_study(dataset, admin, readers, cohort=cohort, practice=1)
+    close(study)
+    steps = flow_steps(facts_of(study, admin))
+    assert (steps[0].text, steps[1].left_out) == ("In the dataset: 36", "Left out: 24")
+    assert steps[4].left_out == "Not drawn: 5\nUsed for practice only: 1"
+    impose_embargo("study:0", admin, dataset, "train")
+    assert flow_steps(facts_of(study, admin)) == steps[2:]

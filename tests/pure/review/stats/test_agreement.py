@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.stats import binom
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from review.stats.agreement import (
     Agreement,
     agreement_row,
+    bootstrap_p,
     compare_answers,
     describe_finding,
     reader_rates,
@@ -127,3 +129,8 @@ def test_stored_rates_from_different_cases_are_brought_onto_the_same_ones():
     row = Agreement.model_validate(stored)
     assert row.readers_aar == pytest.approx(5 / 9)
     assert "upload the file again" in row.verdict
+
+
+def test_the_bootstraps_p_is_twice_the_binomial_tail_where_values_are_one_or_minus_one():
+    values = np.repeat([1.0, -1.0], [38, 22])
+    assert bootstrap_p(values, 0) == pytest.approx(2 * binom.cdf(30, 60, 38 / 60), abs=0.01)
