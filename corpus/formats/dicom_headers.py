@@ -14,7 +14,7 @@ from corpus.formats import cells
 from corpus.formats.dicom_regions import Region, region_of
 from corpus.formats.dicom_renditions import Rendition, rendition_of
 from corpus.formats.dicom_reports import is_structured_report, read_structured_report
-from corpus.formats.dicom_values import items_of, text_of
+from corpus.formats.dicom_values import element_of, items_of, text_of
 from corpus.formats.header_attributes import attributes_in
 from corpus.formats.records import UNKNOWN, ExamRecord, File, ImageRecord, Records
 from corpus.formats.report_files import check_size
@@ -179,8 +179,8 @@ def stripped(whole: pydicom.Dataset) -> bytes:
     """A file with the same pixels, still compressed, and only the fields that show them."""
     kept = pydicom.Dataset()
     for keyword in KEPT_IN_COPIES.split():
-        if keyword in whole:
-            kept.add(whole[keyword])
+        if (element := element_of(whole, keyword)) is not None:
+            kept.add(element)
     kept.preamble, kept.file_meta = bytes(128), FileMetaDataset()
     kept.file_meta.FileMetaInformationGroupLength = 0
     kept.file_meta.TransferSyntaxUID = whole.file_meta.get(

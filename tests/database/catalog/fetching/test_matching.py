@@ -98,6 +98,13 @@ def test_images_are_chosen_and_stripped_as_uploads_are(dataset, archive):
         ]
 
 
+def test_a_damaged_field_that_a_copy_would_keep_does_not_cost_the_image(dataset, archive):
+    import_table(dataset, {"exam_id": "A1", "patient_id": "p1"})
+    whole = radiograph("A1", "p1", WindowCenter="123456")
+    archive.store(whole.replace(b"DS\x06\x00123456", b"FD\x06\x00123456"))  # no whole float
+    assert fetch() == (1, {})
+
+
 def test_only_radiographs_are_retrieved_from_a_mixed_study_whose_list_is_paged(dataset, archive):
     fill(dataset, archive, 1)
     import_table(dataset, {"exam_id": "CT", "patient_id": "p0"})
