@@ -1,13 +1,20 @@
 """Against a real archive."""
 
+import json
+import shutil
+import subprocess
+
 import pytest
 from django.core.management import CommandError
 
 from catalog.fetching.connection import check_archive
+from common.refusal import Refusal
 from corpus.models import Image, Report
 from tests.archives import has_orthanc, identity, orthanc, pair, radiograph, study_uid
 from tests.database.building import command
 from tests.database.catalog.fetching.steps import fetch, import_table, views
+from tests.deployed.deployment import REQUIRED, compose_config
+from tests.deployed.servers import free_port
 from tests.structured_reports import findings
 
 
@@ -58,6 +65,26 @@ def test_a_compressed_image_comes_as_from_a_folder(dataset, archive, real_data):
     fetched = Image.objects.get(exam__dataset=dataset)
     assert (fetched.pixel_digest, fetched.view) == (read.pixel_digest, "frontal")
     assert fetched.file.stat().st_size < path.stat().st_size
+
+
+def test_the_orthanc_of_compose_takes_c_store_and_serves_a_fetch(dataset, tmp_path, monkeypatch):
+    if not (has_orthanc() and shutil.which("docker-compose")):
+        pytest.skip("needs Debian's orthanc and orthanc-dicomweb, and docker-compose")
+    credentials = {"READROOM_DICOMWEB_USERNAME": "readroom", "READROOM_DICOMWEB_PASSWORD": "hush"}
+    compose = json.loads(compose_config("orthanc", **REQUIRED, **credentials).stdout)
+    settings = json.loads(compose["configs"]["orthanc"]["content"].replace("$$", "$"))
+    environment, port = compose["services"]["orthanc"]["environment"], free_port()
+    (tmp_path / "image").write_bytes(radiograph("A1", "p1"))
+    import_table(dataset, {"exam_id": "A1", "patient_id": "p1"})
+    with orthanc(environment, **settings, DicomServerEnabled=True, DicomPort=port) as server:
+        send = ["storescu", "--call", "READROOM", "127.0.0.1", str(port), tmp_path / "image"]
+        subprocess.run(send, check=True)
+        monkeypatch.setenv("READROOM_DICOMWEB_URL", server.url)
+        with pytest.raises(Refusal, match="credentials"):
+            check_archive()
+        for name, value in credentials.items():
+            monkeypatch.setenv(name, value)
+        assert fetch() == (1, {})
 
 
 def test_a_wrong_password_is_named(dataset, archive, monkeypatch):
