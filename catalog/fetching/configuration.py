@@ -59,7 +59,7 @@ class Archive:
     token_file: Path | None = None
     ca_file: Path | None = None
     requests: int = 4  # at once
-    rate: float = 100  # requests a second
+    rate: float = 200  # requests a second
     hours: Hours | None = None
     timeout: int = 120  # seconds of silence
 

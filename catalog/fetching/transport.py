@@ -6,6 +6,7 @@ No error quotes an address that was asked for or what the archive sent, which na
 import contextlib
 import email.message
 import io
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
@@ -51,6 +52,12 @@ class _Busy(Fault):
         with contextlib.suppress(urllib3.exceptions.InvalidHeader):
             asked = urllib3.Retry().get_retry_after(response.raw) or 0
             self.asked_seconds = min(asked, LONGEST_WAIT_SECONDS)
+
+
+class _Received(io.BytesIO):
+    def stream(self, *_: Any, **__: Any) -> Iterator[bytes]:
+        """In one piece. requests would cut it into thousands, only to join them again."""
+        yield self.getvalue()
 
 
 class Transport(HTTPAdapter):
@@ -112,7 +119,7 @@ class Transport(HTTPAdapter):
             most_bytes = MAX_SEARCH_BYTES if _is_search(request) else MAX_IMAGE_BYTES
             body = self._body(response, most_bytes)
         # Read here, so that an answer which breaks off is asked for again.
-        response.raw = io.BytesIO(body)
+        response.raw = _Received(body)
         self._pace.recover()
         return response
 
