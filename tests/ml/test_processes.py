@@ -42,6 +42,7 @@ def processes_of(folder):
     return found
 
 
+@pytest.mark.full
 def test_two_processes_share_validation_stop_together_and_resume_as_one(tmp_path):
     # With one finding, the LSTM has a weight that gets no gradient.
     recipe = replace(ENDLESS, head="lstm")
