@@ -12,6 +12,8 @@ from benchmarks.scratch import HOME, real_data
 from tests.database.building import command, member, tag, url
 from training.models import Run
 
+# Playwright's synchronous API keeps an event loop running, which Django would object to.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 # What they say does not matter, as long as it changes labels.
 TAGS = {
     "Low lung volumes.": "atelectasis",
