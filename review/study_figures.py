@@ -53,7 +53,8 @@ def headline_of(study: Study, results: Sequence[QuestionResult]) -> Headline | N
 
 def corrected_tests(results: Sequence[QuestionResult]) -> int:
     """How many tests Holm's correction allowed for."""
-    return sum(row.p_holm is not None for row in (*results, *endpoints_in(results)))
+    rows: list[QuestionResult | EndpointResult] = [*results, *endpoints_in(results)]
+    return sum(row.p_holm is not None for row in rows)
 
 
 def endpoint_plot(row: EndpointResult, study_label: str) -> HttpResponse:

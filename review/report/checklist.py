@@ -38,7 +38,7 @@ def _front(facts: Facts) -> list[Item]:
         Item("2", "Abstract"),
         Item("3", "Background and intended use"),
         Item("4", "Aims and hypotheses", aims, "the clinical question"),
-        Item("5", "Planned before or after the data", "Methods: Protocol"),
+        Item("5", "Planned before or after the data", "Methods: Protocol", "why it was gathered"),
         Item("6", "Ethics approval"),
         Item("7", "Who and what was eligible", "Methods: Cases", "what got into the dataset"),
         Item("8", "How candidates were found", "Methods: Cases", "why the exams were made"),
@@ -101,7 +101,7 @@ def _results(facts: Facts) -> list[Item]:
         Item("28", "Likeness to the intended population", "Cases", "the prevalence in practice"),
         Item("29", "Likeness to the training data"),
         Item("30", "Answers against the reference", _accuracy(facts)),
-        Item("31", "Accuracy with intervals", "Results" if facts.study.reference else ""),
+        Item("31", "Accuracy with intervals", _accuracy(facts)),
         Item("32", "Harms"),
     ]
 

@@ -110,7 +110,7 @@ def agreement_row(
 
     differences = with_readers(model) - among_readers
     differences = differences[~np.isnan(differences)]
-    low, high = bootstrap_interval(differences, seed)
+    low, high, p = bootstrap(differences, seed)
     observed = _mean(among_readers)
     prevalence = _mean(share) or 0.0
     by_chance = 2 * prevalence * (1 - prevalence)
@@ -127,7 +127,7 @@ def agreement_row(
         delta=_mean(differences),
         ci_low=low,
         ci_high=high,
-        p=bootstrap_p(differences, seed),
+        p=p,
         fleiss_kappa=_beyond_chance(observed, 1 - by_chance),
         gwet_ac1=_beyond_chance(observed, by_chance),
         positive_agreement=_ratio(present @ (present - 1), present @ (answered - 1)),
@@ -151,28 +151,19 @@ def agreement_row(
     return row
 
 
-def bootstrap_interval(values: Answers, seed: int) -> tuple[float | None, float | None]:
-    """The 95% percentile interval of the mean, resampling cases."""
+def bootstrap(values: Answers, seed: int) -> tuple[float | None, float | None, float | None]:
+    """The 95% percentile interval of the mean, and the two-sided p for a mean of 0.
+
+    Cases with the same value are interchangeable, so a resample is one multinomial draw.
+    """
     if len(values) < 2:
-        return None, None
-    low, high = np.quantile(_resampled_means(values, seed), [0.025, 0.975]).round(10)
-    return float(low), float(high)
-
-
-def bootstrap_p(values: Answers, seed: int) -> float | None:
-    """Two-sided, for a mean of 0: the level at which the percentile interval would just hold it."""
-    if len(values) < 2:
-        return None
-    means = _resampled_means(values, seed).round(10)
-    beyond = int(min((means <= 0).sum(), (means >= 0).sum()))
-    return min(2 * (beyond + 1) / (RESAMPLES + 1), 1)
-
-
-def _resampled_means(values: Answers, seed: int) -> Answers:
-    """Cases with the same value are interchangeable, so a resample is one multinomial draw."""
+        return None, None, None
     distinct, counts = np.unique(values.round(12), return_counts=True)
     draws = np.random.default_rng(seed).multinomial(len(values), counts / len(values), RESAMPLES)
-    return draws @ distinct / len(values)
+    means = draws @ distinct / len(values)
+    low, high = np.quantile(means, [0.025, 0.975]).round(10)
+    beyond = int(min((means < 1e-10).sum(), (means > -1e-10).sum()))
+    return float(low), float(high), min(2 * (beyond + 1) / (RESAMPLES + 1), 1)
 
 
 def reader_rates(readers: Answers) -> list[float | None]:

@@ -1,10 +1,10 @@
 """Planning a study. A plan is all in its address, so it can be bookmarked and shared."""
 
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
-from django.utils.http import urlencode
 
 from accounts.access import DatasetRequest, requires
 from common.forms import refusals_as_errors

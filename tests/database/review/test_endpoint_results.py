@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from review import studies
 from review.endpoint_results import correct_secondary
-from review.models import Grade
+from review.models import Grade, Study
 from review.results import QuestionResult
 from tests.database.building import client_of, run_jobs
 from tests.database.review.simulating import (
@@ -159,6 +159,23 @@ def test_a_changed_answer_adds_to_the_reading_time_which_needs_no_reference(data
     assert time["mrmc"]["by_reader"] == [[12, 10], [10, 10]]
     page = text_of(client_of(admin).get(address("study-results", study)))
     assert "needs a reference standard" in page
+
+
+def test_the_aided_test_that_0_1_0_stored_is_still_shown_and_drawn(dataset, admin):
+    study = simulated_study(dataset, admin, cases=8, readers=2, design="sequential").study
+    newer = ("endpoints", "standing", "p", "p_holm", "seconds", "aided_accuracy", "readers_roc")
+    stored = {key: value for key, value in study.results[0].items() if key not in newer}
+    stored["aid"]["mrmc"] = {
+        "treatments": ["aided", "unaided"], "auc": [0.9, 0.8], "reader_auc": [[1, 0.9], [0.8, 0.7]],
+        "cases": 8, "cases_left_out": 0, "covariance": "delong", "difference": 0.1, "se": 0.01,
+        "f": 100, "df": 9, "p": 0.002, "ci_low": 0.08, "ci_high": 0.12,
+    }  # fmt: skip
+    Study.objects.update(results=[stored], primary_endpoint="")
+    client = client_of(admin)
+    page = text_of(client.get(address("study-results", study)))
+    assert "exploratory 0.900 0.800 +0.100 (+0.080 to +0.120) 0.002 higher" in page
+    assert "The primary result" not in page
+    assert b"<svg" in client.get(address("study-endpoint", study, 0)).content
 
 
 def test_van_dykes_ratings_as_a_cross_over_study_give_the_published_test(dataset, admin, real_data):

@@ -7,7 +7,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from review.stats.agreement import (
     Agreement,
     agreement_row,
-    bootstrap_p,
+    bootstrap,
     compare_answers,
     describe_finding,
     reader_rates,
@@ -133,4 +133,4 @@ def test_stored_rates_from_different_cases_are_brought_onto_the_same_ones():
 
 def test_the_bootstraps_p_is_twice_the_binomial_tail_where_values_are_one_or_minus_one():
     values = np.repeat([1.0, -1.0], [38, 22])
-    assert bootstrap_p(values, 0) == pytest.approx(2 * binom.cdf(30, 60, 38 / 60), abs=0.01)
+    assert bootstrap(values, 0)[2] == pytest.approx(2 * binom.cdf(30, 60, 38 / 60), abs=0.01)
