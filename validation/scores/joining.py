@@ -124,8 +124,7 @@ class JoinedTable:
 
     def _matched(self, name: str) -> Column:
         column = self.columns[name]
-        is_matched = self._is_matched[column.keys]
-        return Column(*(part[is_matched] for part in column))
+        return column.only(self._is_matched[column.keys])
 
     def _units(self, column: Column) -> tuple[NDArray[np.integer], int]:
         """What should have one row: an exam, or each of its images. And how many there are."""

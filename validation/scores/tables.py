@@ -71,6 +71,9 @@ class Column(NamedTuple):
     lines: Numbers
     scores: NDArray[np.float64]
 
+    def only(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Column":
+        return Column(self.keys[rows], self.lines[rows], self.scores[rows])
+
 
 @dataclass
 class TableScores:
@@ -134,13 +137,15 @@ class ScoreTable(Table):
             )
             progress(len(lines))
         reader.require_no_doubt(self.name)
-        whole = {
+        columns = {
             self.header[index]: Column(
                 np.asarray(keys.codes), np.asarray(lines), np.asarray(column)
             )
             for index, column in scores.items()
         }
-        columns = _by_finding(*whole.values(), names, rejections) if self.is_long else whole
+        if self.is_long:
+            [whole] = columns.values()
+            columns = _by_finding(whole, names, rejections)
         return TableScores(list(keys.places), columns, len(lines))
 
     def _wide_columns(self, id_index: int) -> list[int]:
@@ -210,7 +215,7 @@ def _by_finding(whole: Column, names: _Coded, rejections: Rejections) -> dict[st
         is_wanted = np.array([name in written for name in names.places])
         rows = np.flatnonzero(is_wanted[np.asarray(names.codes)])
         if squashed:
-            columns[printable(written[0].strip())] = Column(*(part[rows] for part in whole))
+            columns[printable(written[0].strip())] = whole.only(rows)
         else:
             lines = (f"line {number}" for number in whole.lines[rows])
             rejections.add_many(Why.BROKEN, len(rows), lines, "the row names no finding")
