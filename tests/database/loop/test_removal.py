@@ -58,6 +58,7 @@ def test_a_patient_goes_from_everywhere_and_what_used_them_is_named(
         "label_sets": [newest.pk],
         "runs": [world.run.pk],
         "studies": [world.closed.pk],
+        "validations": [],
     }
     assert (dataset.exams.count(), dataset.patients.count(), len(labels_of(newest))) == (35, 35, 35)
     assert not dataset.sentences.filter(text__contains="unique").exists()

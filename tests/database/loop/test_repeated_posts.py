@@ -21,6 +21,7 @@ from jobs.dispatch import cancel, retry
 from review import studies
 from tests.database import building
 from tests.database.building import client_of, member, run_jobs, url, write_table
+from tests.database.curation.checks.checking import draw
 from tests.database.loop.walking import every_row, forms_on, rolled_back
 from tests.database.training.on_features import run_with_newer_labels
 from tests.database.validation.error_review.in_world import marks_to_post
@@ -47,6 +48,7 @@ REFUSED_BOTH_TIMES = {
     "api-train-classifier",
     "api-ask-language-model",
 }
+NEED_AN_OUTSIDE_SERVICE = {"train-classifier", "ask-language-model", "forget-faults"}
 NEW_PASSWORD = "another long password"
 
 
@@ -75,6 +77,7 @@ class Scene(NamedTuple):
         yield {"rule_id": self.approved.pk, "run_id": self.cancelled.pk}
         yield {"run_id": self.refittable.pk}
         yield {"check_id": world.open_check.pk}
+        yield {"check_id": world.dataset.label_checks.get(name="Unread").pk}
         yield {"label_set_id": world.dataset.label_sets.last().pk}
 
 
@@ -86,6 +89,7 @@ def scene(world, blank_charts):
     user.set_password("a long password")
     user.save()
     member(dataset, "spare", "reader")
+    draw(dataset, user, name="Unread", size=2)
     draft = building.draft_study(dataset, user, title="Draft", split="validation")
     for name in ("first", "second"):
         studies.assign(draft, user, member(dataset, name, "reader"))
@@ -237,7 +241,8 @@ def test_every_form_acts_once_and_never_ends_on_an_error_page(scene):
 
     assert not faults, "\n".join(faults)
     assert acted >= {"runs", "new-study", "build-label-set", "close-study", "imports", "people"}
-    assert only_for_posts(scene) - {form.route for form in forms} == SCRIPTS
+    never_sent = only_for_posts(scene) - {form.route for form in forms}
+    assert never_sent == SCRIPTS | NEED_AN_OUTSIDE_SERVICE, sorted(never_sent)
 
 
 SCRIPTS = {"next-sentences", "decide", "grade", "aid", "sign-off", "mark-error", "mark-suspect"}
@@ -247,7 +252,8 @@ def only_for_posts(scene):
     client = client_of(scene.user)
     pages = [pair for pair in addresses(scene.world.values) if "api-" not in pair[0]]
     with rolled_back():
-        return {name for name, address in pages if client.options(address).status_code == 405}
+        allowed = {name: client.options(address).get("Allow") for name, address in pages}
+    return {name for name, methods in allowed.items() if methods == "POST"}
 
 
 def bodies(scene):
