@@ -1,6 +1,7 @@
 """Fetching made-up exams of two images from a local Orthanc, against bare download loops.
 
-A bare loop searches for each accession number, and writes the study to disk as it came.
+A bare loop searches for each accession number, and writes the study to disk as it came. The loop
+with dicomweb-client also parts it into DICOM files. Neither decodes, checks or strips an image.
 """
 
 import argparse
@@ -9,9 +10,11 @@ import os
 import shutil
 import statistics
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import requests
+from dicomweb_client import DICOMwebClient
 from django.core.management import call_command
 from more_itertools import distribute
 from tqdm import trange
@@ -35,11 +38,20 @@ def download(archive, accessions):
                 (HOME / "bare" / accession).write_bytes(study.raw.read())
 
 
-def time_bare_loops(archive, accessions, loops):
+def download_with_client(archive, accessions):
+    client = DICOMwebClient(archive.url, archive.session)
+    for accession in accessions:
+        [found] = client.search_for_studies(search_filters={"AccessionNumber": accession})
+        [uid] = found["0020000D"]["Value"]
+        for file in client.retrieve_study(uid, media_types=(("application/dicom", "*"),)):
+            file.save_as(HOME / "bare" / file.SOPInstanceUID)
+
+
+def time_loops(loop, archive, accessions, at_once=1):
     (HOME / "bare").mkdir()
     started = time.perf_counter()
-    with ThreadPoolExecutor(loops) as pool:
-        list(pool.map(download, [archive] * loops, map(list, distribute(loops, accessions))))
+    with ThreadPoolExecutor(at_once) as pool:
+        list(pool.map(loop, [archive] * at_once, map(list, distribute(at_once, accessions))))
     seconds = time.perf_counter() - started
     shutil.rmtree(HOME / "bare")
     return seconds
@@ -73,15 +85,21 @@ def main():
         os.environ["READROOM_DICOMWEB_URL"] = archive.url
         os.environ["READROOM_DICOMWEB_USERNAME"] = archive.session.auth[0]
         os.environ["READROOM_DICOMWEB_PASSWORD"] = archive.session.auth[1]
-        ratios = []
+        ratios = defaultdict(list)
         for turn in range(options.rounds):
-            one = time_bare_loops(archive, accessions, 1)
+            loops = {
+                "a bare loop": time_loops(download, archive, accessions),
+                "a loop with dicomweb-client": time_loops(
+                    download_with_client, archive, accessions
+                ),
+                "four bare loops at once": time_loops(download, archive, accessions, 4),
+            }
             fetch = time_fetch(f"round-{turn}", accessions)
-            four = time_bare_loops(archive, accessions, 4)
-            print(f"fetch {fetch:.1f} s, a bare loop {one:.1f} s, four at once {four:.1f} s")
-            ratios.append((fetch / one, fetch / four))
-    to_one, to_four = map(statistics.median, zip(*ratios, strict=True))
-    print(f"Median ratio: {to_one:.2f} to a bare loop, and {to_four:.2f} to four at once")
+            print(f"fetch {fetch:.1f} s", *(f"{k} {v:.1f} s" for k, v in loops.items()), sep=", ")
+            for name, seconds in loops.items():
+                ratios[name].append(fetch / seconds)
+    for name, own in ratios.items():
+        print(f"Median ratio to {name}: {statistics.median(own):.2f}")
 
 
 if __name__ == "__main__":
