@@ -70,7 +70,7 @@ class Criteria(BaseModel):
     splits: list[Literal["train", "validation", "test"]] = []
     frontal: Literal["", "any", "PA", "AP", "none"] = ""
     lateral: Literal["", "any", "none"] = ""
-    attributes: list[AttributeCriterion] = Field([], max_length=100)
+    attributes: list[AttributeCriterion] = Field(default=[], max_length=100)
 
     # These go by the cohort's label set. Findings are given by key.
     labels: Literal["", "any", "normal", "abnormal"] = ""
@@ -85,8 +85,8 @@ class Criteria(BaseModel):
 
     listed: Literal["only", "except"] = "only"  # what a list of ids means, if there is one
     per_patient: Literal["", "first", "latest", "random"] = ""
-    sample: int | None = Field(None, ge=1, le=10**9)
-    seed: int | None = Field(None, ge=0, le=MAX_SEED)
+    sample: int | None = Field(default=None, ge=1, le=10**9)
+    seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
 
     @property
     def finding_keys(self) -> list[str]:

@@ -89,7 +89,7 @@ class CohortForm(NamingForm):
         "Lateral image", {"": "With or without", "any": "With one", "none": "Without"}
     )
 
-    label_set = forms.ModelChoiceField(None, required=False, empty_label=None)
+    label_set: forms.Field = forms.ModelChoiceField(None, required=False, empty_label=None)
     labels = _choice(
         "The exam is",
         {"": "Labelled or not", "any": "Labelled", "normal": "Normal", "abnormal": "Abnormal"},
@@ -132,8 +132,8 @@ class CohortForm(NamingForm):
     def __init__(self, dataset: Dataset, like: Cohort | None, data: Any, files: Any) -> None:
         super().__init__(dataset, like, data, files)
         criteria = like.criteria if like else Criteria()
-        self.initial |= criteria.model_dump(exclude={"attributes"})
-        self.initial |= {name: ", ".join(getattr(criteria, name)) for name in WORD_FIELDS}
+        self.initial.update(criteria.model_dump(exclude={"attributes"}))
+        self.initial.update({name: ", ".join(getattr(criteria, name)) for name in WORD_FIELDS})
         self._offer_labels()
         self.attributes = AttributeFields.add_to(self, attribute_summaries(dataset), criteria)
         if like and like.listed_ids is not None:
@@ -194,7 +194,9 @@ class CohortForm(NamingForm):
 
 class ExportForm(forms.Form):
     table = forms.ChoiceField(label="File", required=False, choices=list(TABLES.items()))
-    label_set = forms.ModelChoiceField(None, label="Labels from", required=False, empty_label=None)
+    label_set: forms.Field = forms.ModelChoiceField(
+        None, label="Labels from", required=False, empty_label=None
+    )
 
     def __init__(self, cohort: Cohort, data: Any = None) -> None:
         super().__init__(data, initial={"label_set": default_label_set(cohort)})

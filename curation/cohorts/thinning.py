@@ -22,7 +22,7 @@ def thinnings_of(criteria: Criteria) -> Iterator[Condition]:
         text = PER_PATIENT_TEXTS[which] + seed * (which == "random")
         yield Condition(text, lambda exams: Answers(one_per_patient(exams, which, random)))
     if size := criteria.sample:
-        text = f"A random sample of {size:,}{seed}"
+        text = f"A random sample of up to {size:,}{seed}"
         yield Condition(text, lambda exams: Answers(random.permutation(len(exams)) < size))
 
 

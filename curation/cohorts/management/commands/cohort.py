@@ -122,8 +122,10 @@ class Command(ResultCommand):
 
 
 def _label_set(dataset: Dataset, pk: int | None) -> LabelSet | None:
+    if pk is None:
+        return None
     label_set = dataset.label_sets.filter(pk=pk).first()
-    if pk is not None and label_set is None:
+    if label_set is None:
         raise Refusal(f"This dataset has no label set {pk}.")
     return label_set
 
