@@ -1,12 +1,15 @@
 """A validation's exams on disk, with the answers that it used, for reviewing its errors."""
 
-from collections.abc import Collection
+import contextlib
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
+from common.refusal import Refusal
 from corpus.exam_facts import ExamFacts
 from corpus.links import Ids
 from ml.files import replacing
@@ -16,6 +19,7 @@ from validation.reports.references import Labels
 from validation.scores.reading import stored_scores
 from validation.stats.samples import Numbers
 
+FORMAT = 1
 REMOVED = 0  # in place of a patient
 BLANKS = {"patients": REMOVED, "labels": MASKED, "scores": np.nan}
 
@@ -49,7 +53,7 @@ def save_exams(
 
 def load_exams(validation: Validation, key: str) -> FindingExams:
     place = [finding.key for finding in validation.results.findings].index(key)
-    with np.load(validation.file) as file:
+    with open_arrays(validation.file) as file:
         exam_ids = file["exam_ids"]
         scores = file.get(f"scores-{place}")
         if scores is None:
@@ -59,13 +63,13 @@ def load_exams(validation: Validation, key: str) -> FindingExams:
 
 
 def has_any(path: Path, exam_ids: Collection[int]) -> bool:
-    with np.load(path) as file:
+    with open_arrays(path) as file:
         return bool(np.isin(file["exam_ids"], list(exam_ids)).any())
 
 
 def blank_exams(validation: Validation, exam_ids: Collection[int]) -> int:
     """Returns how many of its exams are blank now."""
-    with np.load(validation.file) as file:
+    with open_arrays(validation.file) as file:
         arrays = dict(file)
     rows = np.isin(arrays["exam_ids"], list(exam_ids))
     for name, array in arrays.items():
@@ -77,4 +81,12 @@ def blank_exams(validation: Validation, exam_ids: Collection[int]) -> int:
 
 def save_arrays(path: Path, arrays: dict[str, Any]) -> None:
     with replacing(path) as draft:
-        np.savez(draft, allow_pickle=False, **arrays)
+        np.savez(draft, allow_pickle=False, **arrays | {"format": FORMAT})
+
+
+@contextlib.contextmanager
+def open_arrays(path: Path) -> Iterator[NpzFile]:
+    with np.load(path) as file:
+        if file["format"] > FORMAT:
+            raise Refusal("These answers were saved by a later Readroom. Upgrade to use them.")
+        yield file

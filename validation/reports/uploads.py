@@ -20,7 +20,7 @@ from curation.ontology.findings import Ontology
 from jobs.models import Job
 from jobs.registry import KINDS
 from ml.manifest import MASKED
-from validation.reports.exam_files import save_arrays
+from validation.reports.exam_files import open_arrays, save_arrays
 from validation.reports.models import UploadedReference
 from validation.reports.references import Labels, Reference, ReferenceKind
 from validation.reports.validations import lock_dataset
@@ -178,7 +178,7 @@ def _load(reference: UploadedReference) -> Reference:
     ]
     if reference.unmatched_rows:
         notes.append(f"Rows of that table that named no exam here: {reference.unmatched_rows:,}.")
-    with np.load(reference.file) as file:
+    with open_arrays(reference.file) as file:
         return Reference(file["exam_ids"], reference.findings, file["labels"], notes)
 
 

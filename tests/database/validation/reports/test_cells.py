@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from common.refusal import Refusal
@@ -29,3 +30,9 @@ def test_figures_follow_corrected_answers(dataset, validation):
     figures = figures_with(validation, "mass", flipped=[pks["d"]])
     assert (figures.exams, figures.auc.value, figures.point.true_positives) == (7, 1, 3)
     assert figures_with(validation, "mass").auc.value == pytest.approx(10.5 / 12)
+
+
+def test_exams_that_a_later_readroom_saved_are_refused(validation):
+    np.savez(validation.file, format=2)
+    with pytest.raises(Refusal, match="later Readroom"):
+        exams_in_cell(validation, "mass", Cell.TRUE_POSITIVE)
