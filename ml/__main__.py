@@ -12,7 +12,11 @@ from ml.errors import TrainingError
 from ml.events import Event, Failed, to_line
 from ml.run_folder import RunFolder
 
-OUT_OF_MEMORY = "Out of memory. Clone the run with a smaller batch_size or crop_size."
+OUT_OF_MEMORY = (
+    "Out of memory. Clone the run with a smaller batch_size or crop_size or, if its encoder is "
+    "frozen, with a smaller image_size or encoder."
+)
+SIGNS_OF_NO_MEMORY = ("out of memory", "can't allocate memory", "ALLOC_FAILED")
 
 
 def emit(event: Event) -> None:
@@ -30,7 +34,7 @@ def explain(error: Exception) -> str | None:
         return str(error)
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return "The disk is full. Free some space, then resume the run."
-    exhausted = "out of memory" in str(error) or "can't allocate memory" in str(error)
+    exhausted = any(sign in str(error) for sign in SIGNS_OF_NO_MEMORY)
     return OUT_OF_MEMORY if isinstance(error, MemoryError) or exhausted else None
 
 

@@ -17,7 +17,7 @@ def preprocessing_steps(model: SavedModel) -> list[str]:
     ]
     if recipe.uses_features:
         steps += [
-            "Run the encoder. Of its layers after the first quarter, take those of the last one's "
+            "Run the encoder. Of its layers after the first third, take those of the last one's "
             "shape, standardise each place over its channels, and average them. Then average "
             f"within {model.grid} x {model.grid} regions.",
             "Run the head on these features." + " A missing lateral adds nothing." * is_dual,

@@ -14,6 +14,9 @@ class IndependentHead(nn.Module):
         super().__init__()
         self.linear = nn.Linear(features, findings)
 
+    def start_at(self, log_odds: Tensor) -> None:
+        self.linear.bias.data.copy_(log_odds)
+
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
         return self.linear(features)
 
@@ -30,13 +33,11 @@ class LstmHead(nn.Module):
     The code y that a step is fed has one place per finding: the previous finding's holds +1 if
     it was present and -1 if absent, and the rest are 0. After a masked label all are 0.
 
-    The `shortcut` is not in the paper. With it each logit is an independent head's, plus the
+    `lstm_shortcut` is not in the paper. With it each logit is an independent head's, plus the
     LSTM's correction, which starts at 0.
     """
 
-    def __init__(
-        self, features: int, order: Sequence[int], recipe: Recipe, shortcut: bool = False
-    ) -> None:
+    def __init__(self, features: int, order: Sequence[int], recipe: Recipe) -> None:
         super().__init__()
         size = recipe.lstm_size
         self.order = list(order)
@@ -53,10 +54,17 @@ class LstmHead(nn.Module):
         self.from_state = nn.Linear(size, 4 * size, bias=False)  # U
         self.from_label = nn.Parameter(torch.randn(len(order), 4 * size))  # V
         self.output = nn.Linear(size, 1)  # q and b_l
-        self.linear = nn.Linear(features, len(order)) if shortcut else None
-        if shortcut:
+        self.linear = nn.Linear(features, len(order)) if recipe.lstm_shortcut else None
+        if self.linear:
             nn.init.zeros_(self.output.weight)
             nn.init.zeros_(self.output.bias)
+
+    def start_at(self, log_odds: Tensor) -> None:
+        """The paper's head has one bias for all findings."""
+        if self.linear:
+            self.linear.bias.data.copy_(log_odds)
+        else:
+            self.output.bias.data.fill_(log_odds.quantile(0.5).item())
 
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
         """Each finding's logit, given the true labels before it."""

@@ -68,8 +68,4 @@ def start_at_prevalence(net: Net, manifest: Manifest) -> None:
     """A short run would otherwise spend its first epochs learning that findings are rare."""
     labels = manifest.labels[manifest.labelled("train")]
     log_odds = np.log(((labels == 1).sum(axis=0) + 0.5) / ((labels == 0).sum(axis=0) + 0.5))
-    with torch.no_grad():
-        if isinstance(net.head, IndependentHead):
-            net.head.linear.bias.copy_(torch.from_numpy(log_odds))
-        else:
-            net.head.output.bias.fill_(float(np.median(log_odds)))
+    net.head.start_at(torch.from_numpy(log_odds))

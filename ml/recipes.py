@@ -46,6 +46,7 @@ class Recipe:
     head: str = _setting("independent", "how labels are predicted", ("independent", "lstm"))
     lstm_size: int = _setting(100, "LSTM state size", (1, 2048))
     state_hidden: int = _setting(128, "hidden layer of the LSTM's initial-state nets", (1, 8192))
+    lstm_shortcut: bool = _setting(False, "the LSTM only corrects an independent head's logits")
     label_order: str = _setting(
         "rare-first", "the LSTM's order", ("rare-first", "common-first", "alphabetical")
     )
@@ -137,7 +138,7 @@ class Recipe:
         if self.encoder != "densenet":
             unused.update(DENSENET_SETTINGS)
         if self.head != "lstm":
-            unused.update(LSTM_SETTINGS)
+            unused.update(LSTM_SETTINGS, ["lstm_shortcut"])
         return [name for name in names if name not in unused]
 
     @property

@@ -13,11 +13,11 @@ from torch.nn import functional
 from ml.backbones import Backbone, build_backbone, centred
 from ml.cache import ImageCache, Keys
 from ml.checkpoints import load_weights, save_weights
-from ml.devices import mixed_precision
 from ml.encoder_sources import Source, find_encoder
 from ml.encoder_specs import EncoderSpec
 from ml.errors import TrainingError
 from ml.feature_cache import CachedEncoder, FeatureCache, Features
+from ml.foundation.precision import fast_products
 from ml.recipes import Recipe
 
 FINEST_GRID = 6
@@ -52,10 +52,10 @@ class FrozenEncoder:
 
         It is the mean of the deeper layers that have the last one's shape.
         """
-        with _precision(self.device):
+        with fast_products(self.device):
             layers = self.backbone.layers(centred(pixels.to(self.device))[:, None])
         channels, side = layers[-1].shape[1:3]
-        alike = [maps for maps in layers[len(layers) // 4 :] if maps.shape == layers[-1].shape]
+        alike = [maps for maps in layers[len(layers) // 3 :] if maps.shape == layers[-1].shape]
         normalised = [functional.layer_norm(m.movedim(1, -1).float(), [channels]) for m in alike]
         grid = max(1, min(FINEST_GRID, side, math.isqrt(MOST_FEATURES // channels)))
         return functional.adaptive_avg_pool2d(torch.stack(normalised).mean(0).movedim(-1, 1), grid)
@@ -70,14 +70,6 @@ class FrozenEncoder:
             if not np.isfinite(features).all():
                 raise TrainingError("The encoder's features are not numbers. Check its weights.")
             yield keys[batch], features
-
-
-def _precision(device: torch.device) -> torch.autocast:
-    """A processor with bfloat16 instructions is several times faster with them."""
-    if device.type == "cuda":
-        return mixed_precision(device)
-    has_them = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.autocast("cpu", torch.bfloat16, enabled=has_them)
 
 
 def pin_encoder(cache: FeatureCache, recipe: Recipe, encoder: FrozenEncoder) -> CachedEncoder:

@@ -11,10 +11,11 @@ from torch import Tensor
 
 from ml.cache import Keys
 from ml.calibration import fit_calibration
+from ml.foundation.basis import Layout, find_basis
 from ml.foundation.dependencies import fit_lstm
 from ml.foundation.head import FeatureHead
 from ml.foundation.ridge import fit_view
-from ml.foundation.selection import Judge, patient_folds
+from ml.foundation.selection import Judge, blend_of_best, patient_folds
 from ml.heads import LstmHead
 from ml.manifest import Manifest, Rows
 from ml.recipes import Recipe
@@ -42,7 +43,7 @@ def fit_head(
     manifest: Manifest,
     order: Sequence[int],
     read: ReadFeatures,
-    width: int,
+    layout: Layout,
     progress: Callable[[float], None],
 ) -> Fit:
     """Only the training exams are looked at."""
@@ -50,7 +51,7 @@ def fit_head(
     rows = manifest.labelled("train")
     labels = manifest.labels[rows]
     folds = patient_folds(manifest.patients[rows], recipe.folds, recipe.seed)
-    head = FeatureHead(recipe, order, width)
+    head = FeatureHead(recipe, order, layout.width)
 
     def fit_one(view: int) -> tuple[Tensor, float]:
         keys = manifest.images[rows, view]
@@ -58,12 +59,16 @@ def fit_head(
         evidence = torch.zeros(labels.shape)
         if not len(having):
             return evidence, 0
+
+        def read_own(places: Rows) -> Tensor:
+            return read(keys[having[places]])
+
         fit = fit_view(
-            lambda places: read(keys[having[places]]),
-            width,
+            read_own,
+            # Keys are hashes, so their order is random, and new exams hardly change it.
+            find_basis(read_own, layout, np.argsort(keys[having], kind="stable")),
             labels[having],
             folds[having],
-            recipe.seed,
             lambda share: progress((view + share) / recipe.view_count),
         )
         head.centres[view], head.weights[view] = fit.centre, fit.weights
@@ -101,7 +106,7 @@ def _lateral_shares(frontal: Tensor, lateral: Tensor, labels: NDArray[np.int8]) 
     def merit(share: float) -> float:
         return judge.merit((frontal[judge.rows] + share * level * lateral[judge.rows]).numpy())
 
-    return max(LATERAL_SHARES, key=merit) * level
+    return blend_of_best(LATERAL_SHARES, [merit(share) for share in LATERAL_SHARES]) * level
 
 
 @torch.no_grad()

@@ -1,6 +1,7 @@
 """The trained part of a run on features: each view's weights, and perhaps an LSTM after them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -26,7 +27,7 @@ class FeatureHead(nn.Module):
         self.register_buffer("centres", torch.zeros(recipe.view_count, width))
         self.register_buffer("weights", torch.zeros(recipe.view_count, width, findings))
         self.decoder: IndependentHead | LstmHead = (
-            LstmHead(findings, order, recipe, shortcut=True)
+            LstmHead(findings, order, replace(recipe, lstm_shortcut=True))
             if recipe.head == "lstm"
             else IndependentHead(findings, findings)
         )

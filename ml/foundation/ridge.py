@@ -1,30 +1,27 @@
 """One view's linear scores, by ridge regression, with cross-validation at no further reading.
 
-Features are standardised and reduced to their leading principal components, which takes no labels.
-Each fold's sums of products then give its model under every penalty.
+Each fold's sums of products, of the features' principal components and the labels, give its model
+under every penalty.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ml.foundation.selection import Judge
+from ml.foundation.basis import Basis, Read
+from ml.foundation.precision import fast_products
+from ml.foundation.selection import Judge, blend_of_best
 from ml.manifest import Rows
 
-COMPONENTS = 1024
-BASIS_VALUES = 42_000_000  # The components are found in a sample of at most this many numbers,
-BASIS_EXAMS = 3000  # and of at most this many exams.
 CHUNK_VALUES = 8_000_000
-# For features whose mean square length is 1. The first of equally good choices is taken.
-PENALTIES = (3.0, 1.0, 10.0, 0.3, 30.0, 0.1, 100.0)
+# For features whose mean square length is 1.
+PENALTIES = (0.3, 1.0, 2.5, 5.0, 10.0, 25.0, 100.0)
 SHARING = (0.0, 0.3, 1.0, 2.0)
-
-Read = Callable[[Rows], Tensor]  # the features of these exams, as float32
 
 
 @dataclass
@@ -33,11 +30,6 @@ class ViewFit:
     weights: Tensor  # features x findings; scores are (features - centre) @ weights
     out_of_fold: Tensor  # exams x findings
     penalty: float
-
-
-class Basis(NamedTuple):
-    centre: Tensor
-    axes: Tensor  # features x components, with the standardisation folded in
 
 
 @dataclass
@@ -91,22 +83,22 @@ class Regression:
 
 def fit_view(
     read: Read,
-    width: int,
+    basis: Basis,
     labels: NDArray[np.int8],
     folds: Rows,
-    seed: int,
     progress: Callable[[float], None],
 ) -> ViewFit:
     """`read` takes places in `labels`. `folds` numbers each exam's fold."""
-    basis = find_basis(read, width, len(labels), seed)
-    components = torch.empty(len(labels), basis.axes.shape[1], dtype=torch.float16)
+    width, kept = basis.axes.shape
+    components = torch.empty(len(labels), kept, dtype=torch.float16)
     members = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
     sums, done = [], 0
     for rows in members:
         own = None
         for chunk in chunks(rows, width):
             progress(done / len(labels))
-            components[chunk] = (read(chunk).sub_(basis.centre) @ basis.axes).half()
+            with fast_products(components.device):
+                components[chunk] = (read(chunk).sub_(basis.centre) @ basis.axes).half()
             part = Sums.of(components[chunk].float(), torch.from_numpy(labels[chunk]))
             own = own + part if own else part
             done += len(chunk)
@@ -131,21 +123,6 @@ def chunks(rows: Rows, width: int) -> list[Rows]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def find_basis(read: Read, width: int, exams: int, seed: int) -> Basis:
-    size = min(BASIS_EXAMS, BASIS_VALUES // width)
-    sample = read(np.sort(np.random.default_rng(seed).permutation(exams)[:size]))
-    centre = sample.mean(dim=0)
-    sample -= centre
-    deviations = torch.linalg.vector_norm(sample, dim=0) / len(sample) ** 0.5
-    # A feature that hardly varies in the sample must not be blown up in other exams.
-    scale = 1 / ((deviations + deviations.mean() / 100 + 1e-6) * width**0.5)
-    sample *= scale
-    variances, vectors = torch.linalg.eigh(sample @ sample.T)
-    kept = max(1, min(COMPONENTS, int((variances > 1e-3).sum())))
-    axes = sample.T @ (vectors[:, -kept:] / variances[-kept:].clamp(min=1e-3).sqrt())
-    return Basis(centre, axes.mul_(scale[:, None]))
-
-
 def _choose(
     components: Tensor, labels: NDArray[np.int8], members: list[Rows], regressions: list[Regression]
 ) -> tuple[float, float]:
@@ -165,4 +142,7 @@ def _choose(
                 for own, regression in zip(plain, regressions, strict=True)
             ]
             merits[penalty, sharing] = judge.merit(torch.cat(scores)[order].numpy())
-    return max(merits, key=lambda choice: merits[choice])
+    penalties, sharings = zip(*merits, strict=True)
+    reached = list(merits.values())
+    log_penalty = blend_of_best([math.log(each) for each in penalties], reached)
+    return math.exp(log_penalty), blend_of_best(sharings, reached)

@@ -1,7 +1,11 @@
 """Folds of patients, and the figure by which cross-validation chooses."""
 
+import hashlib
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 from scipy.stats import rankdata
 
 from ml.manifest import Rows
@@ -10,12 +14,21 @@ from ml.scores import Floats
 
 JUDGED_EXAMS, JUDGED_POSITIVES = 8000, 200
 ENOUGH_CASES = 10
+TELLING_GAIN = 0.001  # in mean AUC
 
 
 def patient_folds(patients: NDArray[np.int64], count: int, seed: int) -> Rows:
-    """Each exam's fold. All of a patient's exams are in one."""
-    distinct, places = np.unique(patients, return_inverse=True)
-    return np.random.default_rng(seed).permutation(len(distinct))[places] % count
+    """Each exam's fold. It follows from the patient alone, so new exams move no one."""
+    digests = (hashlib.sha256(f"{seed} {each}".encode()).digest() for each in patients.tolist())
+    return np.array([int.from_bytes(digest[:8]) % count for digest in digests], np.int64)
+
+
+def blend_of_best(choices: Sequence[float], merits: Sequence[float]) -> float:
+    """Near the best choice, and between choices that are about as good.
+
+    Taking the very best would let one changed label move every finding's scores.
+    """
+    return float(special.softmax(np.array(merits) / TELLING_GAIN) @ np.array(choices))
 
 
 class Judge:

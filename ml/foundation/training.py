@@ -19,6 +19,7 @@ from ml.events import Emit, Extracting, Fitting, Scoring, Started
 from ml.feature_cache import CachedEncoder, FeatureCache, Features
 from ml.files import replacing
 from ml.finish import describe_test, library_versions, save_scores
+from ml.foundation.basis import Layout
 from ml.foundation.encoding import FrozenEncoder, pin_encoder
 from ml.foundation.fitting import Fit, ReadFeatures, fit_head
 from ml.foundation.head import FeatureHead
@@ -53,7 +54,8 @@ def train_on_features(folder: RunFolder, root: Path, device: torch.device, emit:
 
     started = time.perf_counter()
     order = decoding_order(manifest, recipe)
-    fit = fit_head(recipe, manifest, order, read, encoder.width, lambda share: emit(Fitting(share)))
+    layout = Layout(encoder.channels, encoder.grid)
+    fit = fit_head(recipe, manifest, order, read, layout, lambda share: emit(Fitting(share)))
     scores = _score(fit.head, manifest, wanted.all, read, emit)
     out_of_fold = fit.head.scores(fit.rows, fit.evidence, manifest.labels[fit.rows])
     validation = scores.at(wanted.validation)

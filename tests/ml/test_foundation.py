@@ -5,6 +5,7 @@ import numpy as np
 import PIL.Image
 import pytest
 import torch
+from scipy.linalg import fractional_matrix_power
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
@@ -13,9 +14,10 @@ from ml.cache import ImageCache, erase_images
 from ml.errors import TrainingError
 from ml.events import Extracting, from_line, to_line
 from ml.feature_cache import FeatureCache, delete_feature_cache, feature_caches
+from ml.foundation.basis import Layout, find_basis
 from ml.foundation.fitting import fit_head
 from ml.foundation.ridge import Regression, Sums
-from ml.foundation.selection import Judge
+from ml.foundation.selection import Judge, blend_of_best, patient_folds
 from ml.manifest import MASKED, Manifest
 from ml.presets import FOUNDATION
 from ml.results import Epoch
@@ -52,7 +54,7 @@ def fitted(manifest, features, recipe=FOUNDATION):
         return flat[[int(key, 16) for key in keys]]
 
     order = range(len(manifest.findings))
-    return fit_head(recipe, manifest, order, read, flat.shape[1], lambda share: None)
+    return fit_head(recipe, manifest, order, read, Layout(flat.shape[1], 1), lambda share: None)
 
 
 def test_the_lateral_is_used_and_its_heat_lies_where_the_finding_is_drawn(tmp_path):
@@ -144,7 +146,8 @@ def test_the_models_files_score_alone_and_other_weights_share_no_features(tmp_pa
 
 def test_the_lstm_learns_a_dependency_that_the_independent_head_cannot(tmp_path):
     # Three copies of a coin that no image shows: 1 bit at best, and 3 without the dependency.
-    copies, recipe = np.tile(COINS, 3), replace(SMALL, views="frontal")
+    copies = np.tile(np.random.default_rng(0).random((400, 1)) < 0.5, 3)
+    recipe = replace(SMALL, views="frontal")
     lstm = trained(tmp_path, "lstm", replace(recipe, head="lstm"), copies)
     assert summary(lstm)["nll"] < 1.5 * np.log(2)
     assert summary(trained(tmp_path, "independent", recipe, copies))["nll"] > 2.7 * np.log(2)
@@ -187,6 +190,33 @@ def test_the_regression_is_scikit_learns_ridge_with_masked_labels_at_the_mean():
     assert Regression(sums).solve(3).numpy() == pytest.approx(expected, abs=1e-5)
     between = np.corrcoef(filled.T) - np.eye(3)
     assert Regression(sums).correlations.numpy() == pytest.approx(between, rel=0.1)
+
+
+def test_components_keep_the_distances_of_features_that_are_whitened_and_weighted():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(40, 3, 16)) * [[5], [1], [0.2]] + random.normal(size=(40, 1, 16))
+    flat = torch.tensor(features, dtype=torch.float32).flatten(1)
+    basis = find_basis(lambda rows: flat[rows], Layout(3, 4), np.arange(40))
+    components = ((flat - basis.centre) @ basis.axes).numpy()
+
+    centred = features - features.mean(axis=0)
+    scatter = np.einsum("ecr,edr->cd", centred, centred)
+    mixing = fractional_matrix_power(scatter * 3 / scatter.trace() + 0.05 * np.eye(3), -0.2)
+    expected = (mixing @ centred * np.outer([1, 2, 2, 1], [1, 2, 2, 1]).ravel()).reshape(40, -1)
+    expected /= np.sqrt((expected**2).sum(axis=1).mean())
+    assert components @ components.T == pytest.approx(expected @ expected.T, abs=2e-3)
+
+
+def test_new_patients_move_no_one_to_another_fold():
+    folds = patient_folds(np.arange(5000), 5, seed=0)
+    assert patient_folds(np.arange(100, 6000), 5, seed=0)[:4900].tolist() == folds[100:].tolist()
+    assert np.bincount(folds) == pytest.approx([1000] * 5, abs=100)
+
+
+def test_a_near_tie_between_two_choices_does_not_make_the_model_jump():
+    assert blend_of_best([1, 3, 9], [0.80, 0.83, 0.80]) == pytest.approx(3)
+    for nudge in (-1e-5, 1e-5):
+        assert blend_of_best([1, 3, 9], [0.8, 0.8 + nudge, 0.7]) == pytest.approx(2, abs=0.01)
 
 
 def test_the_judge_takes_the_mean_auc_of_known_labels_of_findings_with_enough_cases():
