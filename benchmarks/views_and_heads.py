@@ -1,6 +1,6 @@
 """The papers' two claims at the `quick` budget: dual against frontal, LSTM against independent."""
 
-from benchmarks.open_i_training import OpenI, mean_auc  # isort: skip
+from benchmarks.open_i_training import OpenI  # isort: skip
 import numpy as np
 
 MODELS = {"dual": (), "frontal": ("views=frontal",), "dual LSTM": ("head=lstm",)}
@@ -10,10 +10,10 @@ METRICS = ("nll", "dice", "pess", "pcss")
 data, figures = OpenI(), {name: [] for name in MODELS}
 for seed in SEEDS:
     for name, settings in MODELS.items():
-        run, _, findings = data.train("quick", f"seed={seed}", *settings)
-        figures[name].append(
-            [mean_auc(findings), *(run.results.summary.value_of(each) for each in METRICS)]
-        )
+        trained = data.train("quick", f"seed={seed}", *settings)
+        area = data.mean_aucs(trained.scores["test"], data.exams["test"])[0]
+        summary = trained.run.results.summary
+        figures[name].append([area, *(summary.value_of(each) for each in METRICS)])
         print(name, f"seed {seed}", np.round(figures[name][-1], 3), flush=True)
 
 figures = {name: np.array(own) for name, own in figures.items()}
