@@ -4,6 +4,9 @@ from manual.pages import CONTENTS, address_of
 
 # By the manual's page and anchor, the names of the routes that it explains.
 EXPLAINS = {
+    "validation": "validations new-validation",
+    "validation#uploading-a-reference": "uploaded-references",
+    "validation#reading-the-report": "validation whole-validation validation-finding",
     "models": "models model edit-model",
     "models#the-table": "score-import",
     "error-review": "error-review",
