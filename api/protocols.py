@@ -40,6 +40,18 @@ class ConductSerializer(serializers.Serializer):
     deviations = DeviationSerializer(many=True)
 
 
+class ProtocolSerializer(serializers.Serializer):
+    """With every other setting of the design."""
+
+    format = serializers.IntegerField()
+    title = serializers.CharField()
+    opened_at = serializers.DateTimeField()
+    questions = serializers.ListField(child=serializers.DictField())
+    cases = serializers.DictField(help_text="Counts and digests. It names no exam.")
+    people = serializers.ListField(child=serializers.DictField())
+    cautions = serializers.ListField(child=serializers.CharField())
+
+
 class StandingSerializer(serializers.Serializer):
     id = serializers.IntegerField(source="assignment.pk")
     username = serializers.CharField(source="assignment.user.username")
@@ -92,7 +104,7 @@ def amend_study(call: Call, study_id: int) -> Any:
     return _conduct(call, study_id)
 
 
-@operation("get_protocol", DESIGN_STUDIES, returns="application/json")
+@operation("get_protocol", DESIGN_STUDIES, returns=ProtocolSerializer)
 def get_protocol(call: Call, study_id: int) -> HttpResponseBase:
     """As it was frozen on opening. The SHA-256 of these bytes is the fingerprint."""
     return protocols.protocol_download(find_study(call, study_id), call.user)

@@ -9,6 +9,7 @@ from review.counts import CaseFlow
 from review.earlier_use import earlier_studies, exams_seen_by, open_studies_of
 from review.models import Opinion, Study
 from review.panels import adjudicators_of, members_of
+from review.strata import UNKNOWN
 
 USUAL_WASHOUT_DAYS = 28
 NEED_A_REFERENCE = (Study.Endpoint.AUC, Study.Endpoint.SENSITIVITY, Study.Endpoint.SPECIFICITY)
@@ -69,6 +70,8 @@ def _model(study: Study) -> Iterator[str]:
 
 
 def _balance(study: Study) -> Iterator[str]:
+    if study.stratify_by and not study.counted_cases.exclude(stratum=UNKNOWN).exists():
+        yield "No case has a value to stratify by, so the draw was not stratified."
     readers = study.readers.count()
     if readers % study.groups:
         yield (

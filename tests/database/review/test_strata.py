@@ -47,5 +47,8 @@ def test_cases_can_be_stratified_by_a_label(dataset, admin, readers):
     assert sum(int(name.split("-")[-1]) % 3 == 0 for name in drawn(study)) == 3
     page = text_of(client_of(admin).get(address("study", study)))
     assert f"positive in label set {label_set.pk} (3)" in page
+    assert "was not stratified" not in page
+    unaged = draft_study(dataset, admin, stratify_by="age")
+    assert "was not stratified" in text_of(client_of(admin).get(address("study", unaged)))
     with pytest.raises(Refusal, match="cannot be stratified by 'height'"):
         draft_study(dataset, admin, stratify_by="height")
