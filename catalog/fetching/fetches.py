@@ -27,7 +27,7 @@ from jobs.models import Job, heartbeat_stopped
 from jobs.registry import Publish
 
 EXAMS_READ_AT_ONCE = 200
-SECONDS_BETWEEN_WRITES = 0.25
+SECONDS_BETWEEN_WRITES = 1  # Four writes a second would be a quarter of all the work.
 FAILURES_IN_A_ROW = 10  # from here it is the archive that fails, and not some of its studies
 UNTIL_NEXT_LOOK = datetime.timedelta(seconds=10)
 
