@@ -12,6 +12,7 @@ from training.scoring import StoredScores
 
 MOVED_SHOWN = 10
 SMALLEST_MOVE = 0.01
+NOTABLE_PENALTY_RATIO = 1.5
 LEVEL = 0.05  # shared among the findings, as Bonferroni does
 
 
@@ -52,6 +53,13 @@ class Changes:
     penalty_after: float | None
     findings: list[FindingChange]  # the most relabelled first
     moved_exams: list[MovedExam]  # validation and test exams, the furthest first
+
+    @property
+    def penalty_moved(self) -> bool:
+        if not (self.penalty_before and self.penalty_after):
+            return False
+        lower, higher = sorted([self.penalty_before, self.penalty_after])
+        return higher > NOTABLE_PENALTY_RATIO * lower
 
     @property
     def better(self) -> list[str]:
