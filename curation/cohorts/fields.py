@@ -10,7 +10,7 @@ class CohortField(forms.ModelChoiceField):
     """A choice of cohort, or None. Give it the dataset here, or later through `offer`."""
 
     def __init__(self, dataset: Dataset | None = None, **options: Any) -> None:
-        defaults = {
+        defaults: dict[str, Any] = {
             "label": "Cohort",
             "required": False,
             "empty_label": "Every exam",

@@ -36,7 +36,7 @@ def operating_point(sample: Sample, threshold: float) -> OperatingPoint:
         for chosen in (sample.truth[part], ~sample.truth[part]):
             patients, weights = sample.patients[part][chosen], sample.weights[part][chosen]
             counts.append(len(patients))
-            sums.append(np.bincount(patients, weights, len(sample)))
+            sums.append(np.bincount(patients, weights, len(sample)).astype(float, copy=False))
     found, false_alarms, missed, cleared = sums
     return OperatingPoint(
         true_positives=counts[0],

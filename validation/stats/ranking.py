@@ -112,7 +112,7 @@ class Ranking:
 
     @property
     def _rests_on_one_patient(self) -> bool:
-        return min(map(np.count_nonzero, self._sizes)) < 2
+        return any(np.count_nonzero(sizes) < 2 for sizes in self._sizes)
 
     @functools.cached_property
     def _negatives_beaten(self) -> Numbers:
@@ -121,11 +121,11 @@ class Ranking:
 
     @property
     def _found(self) -> Numbers:
-        return np.cumsum(self._positive[::-1])[::-1]
+        return np.cumsum(self._positive[::-1], dtype=np.float64)[::-1]
 
     @property
     def _false_alarms(self) -> Numbers:
-        return np.cumsum(self._negative[::-1])[::-1]
+        return np.cumsum(self._negative[::-1], dtype=np.float64)[::-1]
 
     def _by_exam(self, of_positive: Numbers, of_negative: Numbers) -> Numbers:
         influence = of_negative[self._level]
