@@ -8,8 +8,7 @@ from review.models import Study
 
 
 def studying(visible: Visible, counts: Counts) -> Goal:
-    studies = visible.dataset.studies
-    study = studies.exclude(state=Study.State.CLOSED).first() or studies.first()
+    study = visible.dataset.studies.first()  # the newest
     results = _results(visible, study)
     return Goal(
         "Run a reader study",
@@ -54,10 +53,10 @@ def _reading(visible: Visible, study: Study | None) -> Step:
         return Step(name, "They need only a browser.", "", "")
     people = study.assignments.filter(replaced_at=None)
     finished, everyone = people.exclude(signed_off_at=None).count(), people.count()
-    url, state = (
-        url_in(visible.dataset, "study", study.pk),
-        f"{finished} of {everyone} have finished.",
-    )
+    url = url_in(visible.dataset, "study", study.pk)
+    state = f"{finished} of {everyone} have finished."
+    if others := visible.dataset.studies.filter(state=Study.State.OPEN).exclude(pk=study.pk):
+        state += f" Still open: {', '.join(f'“{other}”' for other in others)}."
     if study.state == Study.State.CLOSED:
         return Step(name, state, name, url, done=True)
     action = "Close the study" if finished == everyone else "See who is behind"

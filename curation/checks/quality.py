@@ -34,6 +34,8 @@ class Quality:
     @property
     def caveats(self) -> list[str]:
         caveats = []
+        if self.check.sample.filter(readings__user__is_simulated=True).exists():
+            caveats.append("The check's readers were simulated.")
         if not self.is_independent:
             caveats.append(
                 "These labels were built after the check's errors had been looked at, "
