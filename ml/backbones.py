@@ -142,7 +142,7 @@ def _from_transformers(source: Source, side: int) -> Backbone:
     if spec.architecture == "vit_mae":
         raise TrainingError("hides and shuffles its patches. Use timm's copy of it.")
     config = transformers.AutoConfig.for_model(spec.architecture, **spec.options)
-    safely = {"trust_remote_code": False, "dtype": torch.float32}
+    safely: dict[str, Any] = {"trust_remote_code": False, "dtype": torch.float32}
     missing: list[str] = []
     if source.weights:
         whole, report = transformers.AutoModel.from_pretrained(
