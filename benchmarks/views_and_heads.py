@@ -3,7 +3,12 @@
 from benchmarks.open_i_training import OpenI  # isort: skip
 import numpy as np
 
-MODELS = {"dual": (), "frontal": ("views=frontal",), "dual LSTM": ("head=lstm",)}
+MODELS = {
+    "dual": (),
+    "frontal": ("views=frontal",),
+    "dual LSTM": ("head=lstm",),
+    "the paper's LSTM": ("head=lstm", "lstm_shortcut=false"),
+}
 SEEDS = (0, 1, 2)
 METRICS = ("nll", "dice", "pess", "pcss")
 

@@ -13,6 +13,7 @@ class Preset(NamedTuple):
 
 
 QUICK = Recipe(
+    lstm_shortcut=True,
     stretch=0.05,
     rotation=5,
     frontal_noise=0.05,
