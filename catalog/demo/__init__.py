@@ -1,1 +1,1 @@
-"""The demo's synthetic reports, drawn phantoms and simulated readers."""
+"""The demo's synthetic reports, drawn phantoms and simulated people."""

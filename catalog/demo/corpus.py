@@ -11,9 +11,14 @@ import numpy as np
 from catalog.demo.phantoms import draw_frontal, draw_lateral
 from catalog.demo.reports import draw_findings, write_report
 
+SYNTHETIC_EXAMS = 700
 PORTABLE = "Portable"
 SCANNERS = ("Room 1", "Room 2", PORTABLE)
 FIRST_DAY, DAYS = datetime.date(2024, 1, 1), 182
+
+
+def exam_ids(exams: int) -> list[str]:
+    return [f"SYN-{number:05}" for number in range(exams)]
 
 
 def true_findings(exam_id: str) -> list[str]:
@@ -28,8 +33,7 @@ def scanner_of(exam_id: str) -> str:
 def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
     (folder / "images").mkdir(parents=True, exist_ok=True)
 
-    def write_exam(number: int) -> dict[str, object]:
-        exam_id = f"SYN-{number:05}"
+    def write_exam(number: int, exam_id: str) -> dict[str, object]:
         findings, words = true_findings(exam_id), random.Random(number)
         patient = random.Random(f"patient {number * 5 // 6}")
         row = {
@@ -52,7 +56,7 @@ def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
         return row
 
     with ThreadPoolExecutor(4) as pool:
-        rows = list(pool.map(write_exam, range(exams)))
+        rows = list(pool.map(write_exam, range(exams), exam_ids(exams)))
     table = folder / "exams.csv"
     with table.open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])

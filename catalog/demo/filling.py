@@ -1,6 +1,6 @@
 """Filling a site for `readroom demo`. Each step is skipped if an earlier start got through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from django.conf import settings
@@ -10,7 +10,8 @@ from accounts.members import add_member
 from accounts.models import Dataset, Role, User
 from catalog.datasets import found_or_created, ontology_for
 from catalog.demo import simulation
-from catalog.demo.corpus import write_corpus
+from catalog.demo.corpus import SYNTHETIC_EXAMS, write_corpus
+from catalog.demo.labelling import add_label_check, add_tagged_labels
 from catalog.demo.outside_model import add_validated_model
 from catalog.importing import create_import, start_import
 from common.refusal import Refusal
@@ -18,7 +19,6 @@ from corpus.formats.records import ReadOptions
 from corpus.models import Image
 from curation.labels.label_sets import label_job
 from curation.models import LabelSet
-from jobs.claims import ready_jobs
 from jobs.dispatch import create_job, send
 from jobs.models import Job
 from jobs.terminal import run_here
@@ -26,7 +26,6 @@ from review import studies
 from review.models import Study
 from training.runs import create_run
 
-SYNTHETIC_EXAMS = 700
 READER_SEATS = ("demo-reader-1", "demo-reader-2", "demo-reader-3")
 
 
@@ -38,11 +37,11 @@ def fill_demo(data: Path | None, warn: Callable[[str], None]) -> Dataset:
         for job in start_import(create_import(dataset, [path], ReadOptions()), None):
             run_here(job)
     if not dataset.label_sets.exists():
-        run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
-    steps: list[Callable[[Dataset], None]] = [add_validated_model] if dataset.is_synthetic else []
-    if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():
-        steps += [_open_study_for_people, _launch_training]
-    for step in steps:
+        if dataset.is_synthetic:
+            add_tagged_labels(dataset)
+        else:
+            run_here(label_job(dataset, None, trust=LabelSet.Trust.SUGGESTIONS))
+    for step in _steps_for(dataset):
         try:
             step(dataset)
         except Refusal as cause:  # A few exams may leave a split empty.
@@ -55,17 +54,27 @@ def waiting_readers(dataset: Dataset) -> list[User]:
     return [user for user in seats.order_by("username") if not user.has_usable_password()]
 
 
+def _steps_for(dataset: Dataset) -> Iterator[Callable[[Dataset], None]]:
+    """No one is simulated on real data."""
+    if dataset.is_synthetic:
+        yield from (add_label_check, add_validated_model)
+    if Image.objects.filter(exam__dataset=dataset).exists() and not dataset.runs.exists():
+        yield _open_study_for_people
+        if dataset.is_synthetic:
+            yield simulation.add_aided_study
+        yield _launch_training
+
+
 def _open_study_for_people(dataset: Dataset) -> None:
     """It has no model, since none is trained yet. One can be compared after it closes."""
-    study = dataset.studies.first() or Study(
+    study = dataset.studies.order_by("pk").first() or Study(
         dataset=dataset, title="Cardiomegaly", positives=10, randoms=20
     )
     if study.state != Study.State.DRAFT:
         return
     study.instructions = "Say whether the heart is enlarged, from the images alone."
     studies.save_draft(study, None, list(dataset.findings.filter(key="cardiomegaly")))
-    while job := ready_jobs().filter(dataset=dataset).last():
-        run_here(job)
+    simulation.run_waiting_jobs(dataset)
     with transaction.atomic():
         for name in READER_SEATS:
             studies.assign(study, None, add_member(dataset, name, [Role.READER], None))

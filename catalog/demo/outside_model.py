@@ -3,6 +3,7 @@
 import csv
 import math
 import random
+from collections.abc import Iterable
 from pathlib import Path
 
 from django.conf import settings
@@ -37,29 +38,30 @@ def add_validated_model(dataset: Dataset) -> None:
     # By its job, so that a validation which someone has deleted does not come back.
     if dataset.jobs.filter(kind=EVALUATE, state=Job.State.DONE).exists():
         return
-    table = _write_scores(dataset, settings.READROOM_HOME / "synthetic" / "vendor-scores.csv")
+    exam_ids = dataset.exams.order_by("pk").values_list("source_id", flat=True)
+    table = write_scores(exam_ids, settings.READROOM_HOME / "synthetic" / "vendor-scores.csv")
     imported = run_here(start_import(create_import(dataset, table), None, CHOICES))
     model = dataset.models.get(pk=imported["model_id"])
     run_here(create_validation(model, None, LABEL_SET, dataset.label_sets.latest("pk").pk).job)
 
 
-def _write_scores(dataset: Dataset, path: Path) -> Path:
+def write_scores(exam_ids: Iterable[str], path: Path) -> Path:
     with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["exam_id", *SEPARATIONS])
-        for exam_id in dataset.exams.order_by("pk").values_list("source_id", flat=True):
-            writer.writerow([exam_id, *_scores(exam_id)])
+        writer = csv.DictWriter(file, ["exam_id", *SEPARATIONS])
+        writer.writeheader()
+        writer.writerows({"exam_id": exam_id, **scores_of(exam_id)} for exam_id in exam_ids)
     return path
 
 
-def _scores(exam_id: str) -> list[str]:
+def scores_of(exam_id: str) -> dict[str, float]:
+    """By finding, and empty where the model failed."""
     generator = random.Random(f"scores {exam_id}")
     if generator.random() < FAILURE_RATE:
-        return [""] * len(SEPARATIONS)
+        return {}
     drawn = true_findings(exam_id)
     share = PORTABLE_SHARE_OF_SEPARATION if scanner_of(exam_id) == PORTABLE else 1
-    scores = []
+    scores = {}
     for name, separation in SEPARATIONS.items():
         evidence = generator.gauss(share * separation * (0.5 if name in drawn else -0.5), 1)
-        scores.append(f"{1 / (1 + math.exp(-PRIOR_LOG_ODDS - separation * evidence)):.4f}")
+        scores[name] = round(1 / (1 + math.exp(-PRIOR_LOG_ODDS - separation * evidence)), 4)
     return scores

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 # Each finding's prevalence, and ways to say that it is there. One choice is drawn per {a|b}.
 FINDINGS = {
@@ -74,6 +74,16 @@ def draw_findings(generator: random.Random) -> list[str]:
     if "cardiac pacer" in findings and "cardiomegaly" not in findings and generator.random() < 0.6:
         findings.append("cardiomegaly")
     return findings
+
+
+def is_said_in(text: str, templates: Iterable[str]) -> bool:
+    """Whether the text has a sentence that one of the templates can give."""
+    as_pattern = str.maketrans({"{": "(?:", "}": ")", ".": r"\."})
+    return any(re.search(template.translate(as_pattern), text) for template in templates)
+
+
+def findings_stated(text: str) -> list[str]:
+    return [name for name, (_, templates) in FINDINGS.items() if is_said_in(text, templates)]
 
 
 def write_report(findings: Collection[str], generator: random.Random) -> str:

@@ -83,7 +83,7 @@ def test_a_failed_save_is_shown_and_survives_a_reload(demo, admin):
     admin.unroute("**/decide/")
     expect(admin.locator("#saving")).to_have_text("Saved")
     tags = demo.python(
-        "from curation.models import Tag; print([(t.kind, sorted(t.findings.items())) for t in Tag.objects.all()])"
+        "from curation.models import Tag; print([(t.kind, sorted(t.findings.items())) for t in Tag.objects.filter(user__is_simulated=False)])"
     )
     assert tags == str(
         [
