@@ -38,13 +38,15 @@ def earlier_studies(study: Study) -> dict[Study, int]:
 def open_studies_of(user: User, study: Study) -> dict[Study, int]:
     """The others in which they take part now and that have some of its cases, with how many."""
     others = study.dataset.studies.filter(state=Study.State.OPEN).exclude(pk=study.pk)
-    return _sharing_cases(study, others.filter(assignments__user=user, assignments__replaced_at=None))
+    return _sharing_cases(
+        study, others.filter(assignments__user=user, assignments__replaced_at=None)
+    )
 
 
 def earlier_tests(study: Study, exams: Collection[int]) -> list[str]:
     """In sentences. It reads files, so it is for the job that draws the cases."""
     wanted = np.fromiter(exams, np.int64)
-    others = study.dataset.runs.filter(job__state=Job.State.DONE).exclude(pk=study.run_id)
+    others = study.dataset.runs.filter(job__state=Job.State.DONE).exclude(studies=study)
     tested = {str(run): np.isin(wanted, test_exams(run)) for run in others.order_by("pk")}
     by_runs = _sentence("the test results of", tested)
     validations = study.dataset.validations.filter(job__state=Job.State.DONE)
@@ -59,7 +61,9 @@ def earlier_tests(study: Study, exams: Collection[int]) -> list[str]:
 
 
 def _sharing_cases(study: Study, others: QuerySet[Study]) -> dict[Study, int]:
-    sharing = Study.objects.filter(pk__in=others, cases__exam__in=study.counted_cases.values("exam"))
+    sharing = Study.objects.filter(
+        pk__in=others, cases__exam__in=study.counted_cases.values("exam")
+    )
     return {each: each.shared for each in sharing.annotate(shared=Count("cases")).order_by("pk")}
 
 

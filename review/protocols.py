@@ -113,6 +113,7 @@ def protocol_download(study: Study, by: User) -> HttpResponse:
 
 
 def _protocol_now(study: Study) -> Protocol:
+    assert study.opened_at
     return Protocol(
         title=study.title,
         instructions=study.instructions,

@@ -172,7 +172,7 @@ class StudyForm(forms.ModelForm):
         fields["cohort"].offer(dataset)
         strata = stratifiers(dataset)
         if is_blinded:  # Cohorts and the names of attributes come from every split.
-            fields["cohort"].queryset = dataset.cohorts.filter(pk=study.cohort_id)
+            fields["cohort"].queryset = dataset.cohorts.filter(pk=study.cohort_id or 0)
             strata = [each for each in strata if each in BUILT_IN or each == study.stratify_by]
         fields["stratify_by"].choices = [
             ("", "Nothing"),
