@@ -15,6 +15,7 @@ from corpus.formats.records import ReadOptions
 from corpus.models import Import, Split
 from corpus.previews import Preview
 from curation.labels.naming import current_label_set
+from curation.labels.wording import COHORTS, UNCERTAIN_AS
 from curation.models import LabelSet
 from curation.ontology.ontology_files import SHIPPED
 from curation.tagging.attributes import CHOICES
@@ -44,7 +45,11 @@ ENCODINGS = {
 
 class DatasetForm(forms.Form):
     name = forms.CharField(max_length=100)
-    ontology = forms.ChoiceField(choices=list(SHIPPED.items()))
+    ontology = forms.ChoiceField(
+        choices=list(SHIPPED.items()),
+        label="List of findings",
+        help_text="You can add, rename and merge findings later.",
+    )
 
 
 class ImportForm(forms.Form):
@@ -91,21 +96,21 @@ class ReadingForm(forms.Form):
         label="Split of new patients",
         choices=[
             ("", "The source's own, else 80/10/10"),
-            ("80-10-10", "80/10/10"),
-            ("70-10-20", "70/10/20, as Yao et al."),
+            ("80-10-10", "80% training, 10% validation, 10% test"),
+            ("70-10-20", "70% training, 10% validation, 20% test"),
         ],
     )
     blank = forms.ChoiceField(
         required=False,
         label="A blank label is",
         choices=[
-            ("", "Absent; masked in Readroom's own CSV"),
+            ("", "Absent; unknown in Readroom's own CSV"),
             ("absent", "Absent"),
-            ("masked", "Masked"),
+            ("masked", "Unknown (masked)"),
         ],
     )
-    uncertain = forms.ChoiceField(label="A label of -1", choices=LabelSet.Uncertain.choices)
-    cohort = forms.ChoiceField(label="The label set holds", choices=LabelSet.Cohort.choices)
+    uncertain = forms.ChoiceField(label="A label of -1", choices=UNCERTAIN_AS)
+    cohort = forms.ChoiceField(label="The label set holds", choices=COHORTS)
     non_chest = forms.ChoiceField(
         required=False,
         label="Images of another body part",

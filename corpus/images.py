@@ -39,7 +39,7 @@ def load_image(image: Image) -> Radiograph:
     except Refusal as cause:
         raise Refusal(f"An image cannot be loaded: {cause}. Has its folder moved?") from None
     if hashlib.sha256(content).hexdigest() != image.sha256:
-        raise Refusal("An image's file has changed since it was ingested. Put the original back.")
+        raise Refusal("An image's file has changed since it was imported. Put the original back.")
     return decode_radiograph(content)
 
 

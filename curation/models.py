@@ -311,7 +311,12 @@ class LabelSet(models.Model):
         )
 
     def __str__(self) -> str:
-        made = self.READY if self.is_ready else f"{self.policy}, from {self.trust}"
+        if self.is_ready:
+            made = self.READY
+        else:
+            made = "from people" if self.trust == self.Trust.PEOPLE else "with suggestions"
+            if self.policy == self.Policy.FULLY_COVERED:
+                made += ", fully decided reports"
         if self.cohort == self.Cohort.ADULT_PA:
             made += ", adults with PA"
         if self.name:

@@ -6,14 +6,13 @@ import numpy as np
 
 from corpus.models import Split
 from ml.metrics import mean_of_defined
-from training.comparison import FEWEST_POSITIVES, ComparedFinding, compare_scores
+from training.comparison import FEWEST_POSITIVES, ComparedFinding, compare_scores, direction_of
 from training.models import Run
 from training.scoring import StoredScores
 
 MOVED_SHOWN = 10
 SMALLEST_MOVE = 0.01
 NOTABLE_PENALTY_RATIO = 1.5
-LEVEL = 0.05  # shared among the findings, as Bonferroni does
 
 
 @dataclass
@@ -117,13 +116,6 @@ def what_moved(refit: Run, earlier: Run) -> Changes:
         findings=findings,
         moved_exams=_moved_exams(new, old, shared),
     )
-
-
-def direction_of(auc: ComparedFinding, findings: int) -> str:
-    """Empty unless the change is beyond chance, given that so many findings were looked at."""
-    if auc.p is None or auc.positives < FEWEST_POSITIVES or auc.p >= LEVEL / findings:
-        return ""
-    return "better" if auc.difference > 0 else "worse"
 
 
 def _penalty_of(run: Run) -> float | None:

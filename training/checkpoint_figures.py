@@ -5,6 +5,13 @@ from dataclasses import dataclass
 from ml.results import SUMMARY_METRICS, RunResults
 
 METRIC_NAMES = {"auc": "mean AUC", "nll": "NLL", "dice": "DICE", "pess": "PESS", "pcss": "PCSS"}
+PLAIN_NAMES = {
+    "auc": "mean AUC",
+    "nll": "error (NLL), lower is better",
+    "dice": "overlap with the labels (DICE)",
+    "pess": "balanced accuracy by exam (PESS)",
+    "pcss": "balanced accuracy by finding (PCSS)",
+}
 
 
 @dataclass
@@ -14,6 +21,10 @@ class CheckpointFigure:
     reported: float | None
     epoch: int  # of the checkpoint that gave `reported`
     of_saved_weights: float | None
+
+    @property
+    def plain_name(self) -> str:
+        return PLAIN_NAMES[self.term]
 
 
 def checkpoint_figures(results: RunResults) -> list[CheckpointFigure]:

@@ -12,6 +12,7 @@ from training.models import Run
 from training.scoring import StoredScores
 
 FEWEST_POSITIVES = 5  # Below this, an AUC's interval says little.
+LEVEL = 0.05  # shared among the findings, as Bonferroni does
 
 
 @dataclass(kw_only=True)
@@ -34,6 +35,30 @@ class Comparison:
     @property
     def second_mean(self) -> float | None:
         return mean_of_defined(finding.second for finding in self.findings)
+
+    @property
+    def judged(self) -> list[ComparedFinding]:
+        return [finding for finding in self.findings if finding.positives >= FEWEST_POSITIVES]
+
+    @property
+    def better(self) -> list[str]:
+        """The findings on which the first run is better beyond chance."""
+        return self._names_of("better")
+
+    @property
+    def worse(self) -> list[str]:
+        return self._names_of("worse")
+
+    def _names_of(self, direction: str) -> list[str]:
+        judged = self.judged
+        return [each.name for each in judged if direction_of(each, len(judged)) == direction]
+
+
+def direction_of(auc: ComparedFinding, findings: int) -> str:
+    """Empty unless the change is beyond chance, given that so many findings were looked at."""
+    if auc.p is None or auc.positives < FEWEST_POSITIVES or auc.p >= LEVEL / findings:
+        return ""
+    return "better" if auc.difference > 0 else "worse"
 
 
 def compare_runs(first: Run, second: Run) -> Comparison:

@@ -8,6 +8,7 @@ from accounts.models import User
 from common.refusal import Refusal
 from curation.labels.label_sets import OPTIONS, request_label_set
 from curation.labels.staleness import why_stale
+from curation.labels.wording import plain_changes
 from curation.models import LabelSet
 from curation.sentence_states import lock_tagging
 from curation.visibility import Visible
@@ -37,7 +38,7 @@ def newer_labels(run: Run, by: User) -> NewerLabels | None:
     """None while the run's own labels are the latest."""
     newest = run.dataset.label_sets.filter(**_options_of(run.label_set)).first() or run.label_set
     if changes := why_stale(newest, Visible(by, run.dataset)):
-        return NewerLabels(newest, changes, None)
+        return NewerLabels(newest, plain_changes(changes), None)
     if newest == run.label_set:
         return None
     return NewerLabels(newest, [], _refit_on(run, newest))

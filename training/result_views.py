@@ -1,12 +1,14 @@
 """What can be done with a finished run."""
 
 import heapq
+from collections import Counter
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
 from accounts.audit import audit
+from common.bars import largest_counts
 from common.forms import id_in, refusals_as_errors
 from common.spreadsheets import csv_download
 from common.uploads import keep_uploads
@@ -27,7 +29,7 @@ from training.permissions import (
     SEE_TEST_RESULTS,
 )
 from training.runs import was_deleted
-from training.suspects import out_of_fold_run, suspect_labels
+from training.suspects import MOST, out_of_fold_run, suspect_labels
 from training.views import after_deletion, finished_run
 
 SHOWN_EXAMS = 200
@@ -88,7 +90,16 @@ def suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
     for suspect in found.labels:
         giving = [each.sentence for each in decided[suspect.exam_id] if each.gives(suspect.key)]
         rows.append((exams[suspect.exam_id], suspect, giving))
-    context = {"run": run, "rows": rows, "out_of_fold": found.out_of_fold}
+    said_present = sum(suspect.is_present for suspect in found.labels)
+    context = {
+        "run": run,
+        "rows": rows,
+        "out_of_fold": found.out_of_fold,
+        "is_capped": len(rows) == MOST,
+        "said_present": said_present,
+        "said_absent": len(rows) - said_present,
+        "bars": largest_counts(Counter(suspect.finding for suspect in found.labels).items()),
+    }
     if not found.out_of_fold:
         context["better"] = out_of_fold_run(run)
     return render(request, "training/suspects.html", context)

@@ -3,6 +3,7 @@ from corpus.inventory import Counts
 from curation.labels.label_counts import totals_of
 from curation.labels.naming import current_label_set
 from curation.labels.staleness import why_stale
+from curation.labels.wording import plain_changes
 from curation.models import LabelSet
 from curation.rules.evidence import worth_reviewing
 from curation.tagging.ranking import GOAL
@@ -54,7 +55,7 @@ def _build(visible: Visible, current: LabelSet | None) -> Step:
     if current is None:
         return Step(name, "It takes seconds, and can be done again.", name, url, for_curators=True)
     if changes := why_stale(current, visible):
-        state = f"They are out of date after {', '.join(changes)}."
+        state = f"They are out of date after {', '.join(plain_changes(changes))}."
         return Step(name, state, "Build the labels again", url, for_curators=True)
     state = f"They cover {counted(totals_of(current, visible.withheld).exams, 'exam')}."
     url = url_in(visible.dataset, "label-set", current.pk)

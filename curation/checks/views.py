@@ -10,12 +10,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
+from common import bars
 from common.forms import id_in, refusals_as_errors
 from common.refusal import Refusal
 from curation.checks import errors, reading
 from curation.checks.drawing import start_check
 from curation.checks.exports import sample_download
 from curation.checks.forms import AnswersForm, DrawForm, TableCheckForm
+from curation.checks.measuring import Measurement
 from curation.checks.models import LabelCheck
 from curation.checks.permissions import CHECK_LABELS, EXPORT_SAMPLES
 from curation.checks.quality import quality_by
@@ -74,8 +76,21 @@ def check_page(request: DatasetRequest, check_id: int) -> HttpResponse:
     context["label_sets"] = request.dataset.label_sets.all()[:50]
     if label_set := _chosen_label_set(request):
         context["label_set"] = label_set
-        context["quality"] = quality_by(check, label_set)
+        quality = quality_by(check, label_set)
+        context |= {"quality": quality, "bars": _sensitivities(quality.measurement)}
     return render(request, "checks/figures.html", context)
+
+
+def _sensitivities(measurement: Measurement) -> list[bars.Bar]:
+    """Of the findings that the readers found most often."""
+    ranked = sorted(
+        measurement.findings, key=lambda each: -each.accuracy.right - each.accuracy.missed
+    )
+    return [
+        bars.Bar(each.name, share.value, f"{share.value:.0%}", (share.low, share.high))
+        for each in ranked[: bars.MOST]
+        if (share := each.accuracy.sensitivity)
+    ]
 
 
 @require_POST

@@ -5,6 +5,7 @@ from django.http import QueryDict
 
 from accounts.models import Dataset
 from curation.forms import PatternField, SeenField, findings_in_use
+from curation.labels import wording
 from curation.models import LabelSet
 
 
@@ -26,9 +27,20 @@ class LabelSetForm(forms.ModelForm):
         fields = ("policy", "trust", "uncertain", "mask_unknowns", "cohort")
         widgets = dict.fromkeys(["policy", "trust", "uncertain"], forms.RadioSelect)
         labels = {
-            "uncertain": "Uncertain findings",
-            "mask_unknowns": "In a partly covered exam, mask the findings that are not positive",
+            "policy": "Which reports get labels",
+            "trust": "Whose decisions count",
+            "uncertain": "Uncertain findings, such as “possible effusion”",
+            "mask_unknowns": "In a partly decided report, leave the other findings unknown",
+            "cohort": "Which exams",
         }
+        help_texts = {"mask_unknowns": "Otherwise they count as absent."}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        fields: Any = self.fields
+        fields["policy"].choices = wording.POLICIES
+        fields["uncertain"].choices = wording.UNCERTAIN_AS
+        fields["cohort"].choices = wording.COHORTS
 
 
 class DescriptionForm(forms.Form):

@@ -31,10 +31,10 @@ class Outcome(enum.IntEnum):
 
 INCLUDED = (Outcome.NORMAL, Outcome.ABNORMAL, Outcome.ABNORMAL_IN_PART, Outcome.ONLY_UNCERTAIN)
 OUTCOME_NAMES = {
-    Outcome.NORMAL: "Normal: fully covered, with no finding",
-    Outcome.ABNORMAL: "Abnormal and fully covered",
+    Outcome.NORMAL: "Normal: fully decided, with no finding",
+    Outcome.ABNORMAL: "Abnormal and fully decided",
     Outcome.ABNORMAL_IN_PART: "Abnormal, with some sentences undecided",
-    Outcome.ONLY_UNCERTAIN: "Fully covered, with only masked findings",
+    Outcome.ONLY_UNCERTAIN: "Fully decided, with only uncertain findings",
     Outcome.NO_REPORT: "No report text",
     Outcome.AMBIGUOUS: "An ambiguous sentence",
     Outcome.UNDECIDED: "Undecided sentences",
@@ -45,7 +45,7 @@ OUTCOME_NAMES = {
 READY_NAMES = OUTCOME_NAMES | {
     Outcome.NORMAL: "Normal: every finding absent",
     Outcome.ABNORMAL: "Abnormal",
-    Outcome.ONLY_UNCERTAIN: "No finding present, and some masked",
+    Outcome.ONLY_UNCERTAIN: "No finding present, and some unknown",
 }
 
 

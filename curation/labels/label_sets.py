@@ -101,7 +101,7 @@ def build_label_set(claim: Claim, **options: Any) -> Publish:
         inputs.suggestions_revision = tagging_of(dataset).suggestions_revision
     label_set.inputs = inputs.model_dump(mode="json")
 
-    claim.progress("Applying verdicts")
+    claim.progress("Turning sentences into labels")
     trusting = label_set.trust == LabelSet.Trust.SUGGESTIONS
     verdicts = verdict_arrays(
         find_verdicts(dataset, ontology, trust_suggestions=trusting),

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.access import DatasetRequest, requires
+from common.bars import Bar
 from common.forms import ids_in
 from common.proportions import Proportion
 from curation.labels import searches
@@ -25,6 +26,18 @@ class NoiseRow(NamedTuple):
     hits: int
     checked: int
     noise: list[tuple[Proportion, Proportion] | None]  # for each label set
+
+
+class Kept(NamedTuple):
+    """Of the exams that a search found, those that a label set has as positive."""
+
+    finding: str
+    rate: Proportion
+
+    @property
+    def bar(self) -> Bar:
+        share = self.rate.share or 0
+        return Bar(self.finding, share, f"{share:.0%}", self.rate.interval)
 
 
 @requires(SEARCH_REPORTS)
@@ -50,7 +63,24 @@ def noise_page(request: DatasetRequest) -> HttpResponse:
         for search in dataset.searches.filter(split="").select_related("finding").order_by("pk")
     ]
     context = {"form": form, "rows": rows, "label_sets": sets, "withheld": visible.withheld}
+    if sets:
+        judged = max(sets, key=lambda each: each.pk)
+        kept = _kept_by(rows, sets.index(judged))
+        context |= {"judged": judged, "kept": kept, "bars": [each.bar for each in kept]}
     return render(request, "curation/noise.html", context)
+
+
+def _kept_by(rows: list[NoiseRow], column: int) -> list[Kept]:
+    """The finding that is missed most comes first."""
+    kept = []
+    for row in rows:
+        if noise := row.noise[column]:
+            included, labelled = noise
+            if included.whole:
+                kept.append(
+                    Kept(row.search.finding.name, Proportion(labelled.part, included.whole))
+                )
+    return sorted(kept, key=lambda each: each.rate.share or 0)
 
 
 @requires(SEARCH_REPORTS)
@@ -84,7 +114,7 @@ def save_checked_hits(request: DatasetRequest, search: TextSearch) -> HttpRespon
     left_alone = searches.check_hits(
         search, request.user, ids_in(sent, "shown"), ids_in(sent, "struck"), seen_struck
     )
-    messages.success(request, "Checked hits saved.")
+    messages.success(request, "The sentences that you checked are saved.")
     if left_alone:
         messages.info(
             request,

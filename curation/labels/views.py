@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import DatasetRequest, requires
+from common.bars import largest_counts
 from common.forms import id_in
 from common.proportions import Proportion
 from common.refusal import Refusal
@@ -23,10 +24,12 @@ from curation.labels import (
     naming,
     provenance,
 )
+from curation.labels.differences import differences_between
 from curation.labels.forms import DescriptionForm, LabelSetForm
 from curation.labels.label_counts import RESTING_ON, counts_by_split, totals_of
 from curation.labels.label_policy import INCLUDED, outcome_names
 from curation.labels.staleness import why_stale
+from curation.labels.wording import plain_changes
 from curation.models import LabelSet
 from curation.permissions import (
     BUILD_LABELS,
@@ -62,7 +65,7 @@ def label_set_list(request: DatasetRequest) -> HttpResponse:
         "page": page,
         "rows": [(each, totals_of(each, visible.withheld)) for each in page],
         "label_set": current,
-        "stale": why_stale(current, visible) if current else [],
+        "stale": plain_changes(why_stale(current, visible)) if current else [],
         "form": LabelSetForm(instance=dataset.label_sets.exclude(trust=LabelSet.READY).first()),
         "description": DescriptionForm(),
         "job": job if job and job.state != Job.State.DONE else None,
@@ -76,16 +79,19 @@ def label_set_list(request: DatasetRequest) -> HttpResponse:
 def build_label_set(request: DatasetRequest) -> HttpResponse:
     form = LabelSetForm(request.POST)
     if not form.is_valid():
-        raise Refusal("Choose a policy, whom to trust, and what uncertain findings count as.")
+        raise Refusal(
+            "Choose which reports get labels, whose decisions count, and what uncertain "
+            "findings count as."
+        )
     description = DescriptionForm(request.POST)
     if not description.is_valid():
         raise Refusal("A name has at most 80 characters, and a note 5,000.")
     dataset = request.dataset
-    # "Regenerate" names the stale set, which a colleague may have regenerated meanwhile.
+    # "Build it again" names the stale set, which a colleague may have rebuilt meanwhile.
     if stale_id := id_in(request.POST, "regenerates"):
         newer = dataset.label_sets.filter(pk__gt=stale_id, **form.cleaned_data).first()
         if newer and not why_stale(newer, Visible(request.user, dataset)):
-            messages.info(request, "That set has already been regenerated. This is the new one.")
+            messages.info(request, "That set has already been built again. This is the new one.")
             return redirect("label-set", dataset.slug, newer.pk)
     job = label_sets.request_label_set(
         dataset,
@@ -182,8 +188,9 @@ def _draw_label_set(
         "totals": totals,
         "normal": Proportion(totals.normal, totals.exams),
         "withheld": visible.withheld,
-        "stale": why_stale(label_set, visible),
+        "stale": plain_changes(why_stale(label_set, visible)),
         "why_not_deleted": label_sets.why_not_deleted(label_set, request.user),
+        "bars": largest_counts((row.name, row.total.part) for row in table),
         "halves": [table[:half], table[half:]],
         "has_masks": any(totals.masked),
         "all_exams": sum(outcomes),
@@ -232,11 +239,15 @@ def compare(request: DatasetRequest, label_set_id: int) -> HttpResponse:
     ids = sorted([label_set_id, id_in(request.GET, "with")])
     old, new = (provenance.OpenLabelSet(_label_set(request, pk)) for pk in ids)
     withheld = withheld_splits(request.user, request.dataset)
-    page, exams = _exam_page(request, provenance.changed_exams(old, new, withheld))
+    changed = provenance.changed_exams(old, new, withheld)
+    differences = differences_between(old, new, changed)
+    page, exams = _exam_page(request, changed)
     changes = provenance.explain_changes(old, new, [exam.pk for exam in exams])
     context = {
         "old": old.label_set,
         "new": new.label_set,
+        "differences": differences,
+        "bars": largest_counts(differences.by_finding.items()),
         "page": page,
         "rows": [(exam, changes[exam.pk]) for exam in exams],
         "withheld": withheld,

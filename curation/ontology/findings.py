@@ -125,7 +125,7 @@ def save_finding(finding: Finding, by: User | None, seen: str = "") -> None:
     if finding.name.casefold() in taken:
         raise Refusal(f"The name {finding.name!r} is taken.")
     if len(others) >= MAX_FINDINGS:
-        raise Refusal(f"An ontology holds at most {MAX_FINDINGS} findings.")
+        raise Refusal(f"A list holds at most {MAX_FINDINGS} findings.")
     parse_terms(finding.terms)
     if stored:
         keep_version(stored, by)
@@ -156,7 +156,7 @@ def merge_or_retire(
         if into is not None and into not in others:
             raise Refusal("A finding can be merged only into another that is in use.")
         if retired and not others:
-            raise Refusal("An ontology needs at least one finding.")
+            raise Refusal("The list needs at least one finding.")
         set_use(stored, by, into, retired)
     finding.merged_into = into
     finding.is_retired = retired

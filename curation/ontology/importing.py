@@ -187,4 +187,4 @@ def _require_sound(dataset: Dataset) -> None:
             passed.add(finding.pk)
             finding = findings[finding.merged_into_id]
     if not any(finding.is_live for finding in findings.values()):
-        raise Refusal("An ontology needs at least one finding that is not retired.")
+        raise Refusal("The list needs at least one finding that is not retired.")

@@ -67,6 +67,8 @@ def read_ontology(content: bytes) -> list[Entry]:
     except ValidationError as error:
         first = error.errors()[0]
         if (first["loc"], first["type"]) == TOO_NEW:
-            raise Refusal("This ontology is from a later Readroom. Upgrade to import it.") from None
+            raise Refusal(
+                "This list of findings is from a later Readroom. Upgrade to import it."
+            ) from None
         where = " ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
-        raise Refusal(f"The file is not an ontology. {where}: {first['msg']}.") from None
+        raise Refusal(f"The file is not a list of findings. {where}: {first['msg']}.") from None

@@ -128,7 +128,7 @@ def import_ontology(request: DatasetRequest) -> HttpResponse:
     choice = request.POST.get("choice")
     if choice:
         try:
-            require_unchanged(request.POST.get("seen"), version, "The ontology")
+            require_unchanged(request.POST.get("seen"), version, "The list of findings")
         except StaleForm as stale:
             messages.error(request, str(stale))
             choice = None
@@ -159,7 +159,7 @@ def _chosen_file(request: DatasetRequest) -> bytes:
     try:
         return signing.loads(request.POST.get("carried", ""), salt=CARRIED_FILE).encode()
     except signing.BadSignature:
-        raise Refusal("Choose a file or a shipped ontology.") from None
+        raise Refusal("Choose a file, or one of Readroom's lists.") from None
 
 
 def _changed(request: DatasetRequest, message: str) -> HttpResponse:

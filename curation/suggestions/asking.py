@@ -37,9 +37,9 @@ def ask_language_model(
     question = Question(claim.dataset)
     if question.version != version:
         raise Refusal(
-            "The language model or the ontology is not the one whose cost was shown, so nothing "
-            "more was sent. Ask again from the Sources page. If this recurs, give the workers the "
-            "same settings as the web server."
+            "The language model or the list of findings is not the one whose cost was shown, so "
+            "nothing more was sent. Ask again from the Sources page. If this recurs, give the "
+            "workers the same settings as the web server."
         )
     if not is_continued:
         _use_kept_answers(claim, question)

@@ -113,8 +113,8 @@ def request_answers(dataset: Dataset, by: User | None, sentences: int, version: 
         return active
     if version != question.version:
         raise StaleForm(
-            "The language model or the ontology has changed since the cost was shown, so nothing "
-            "was sent. Look at the cost again."
+            "The language model or the list of findings has changed since the cost was shown, so "
+            "nothing was sent. Look at the cost again."
         )
     model = question.model
     audit(by, dataset, "language model asked", to=model.address, model=model.name, most=sentences)

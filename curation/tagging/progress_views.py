@@ -69,7 +69,7 @@ def refresh(request: DatasetRequest) -> HttpResponse:
 def set_overlap(request: DatasetRequest) -> HttpResponse:
     form = OverlapForm(request.POST)
     if not form.is_valid():
-        raise Refusal("The overlap is a whole number from 0 to 100.")
+        raise Refusal("The share for a second tagger is a whole number from 0 to 100.")
     percent = form.cleaned_data["overlap_percent"]
     page = reverse("tagging-progress", args=[request.dataset.slug])
     try:
@@ -77,7 +77,7 @@ def set_overlap(request: DatasetRequest) -> HttpResponse:
     except StaleForm as stale:
         messages.error(request, str(stale))
         return redirect(f"{page}?overlap={percent}")
-    messages.success(request, "Overlap saved.")
+    messages.success(request, "The share for a second tagger is saved.")
     return redirect(page)
 
 
@@ -87,9 +87,11 @@ def coverage_chart(request: DatasetRequest) -> HttpResponse:
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        axes.set(xlabel="Sentences tagged", ylabel="Reports fully covered")
+        axes.set(xlabel="Sentences tagged", ylabel="Fully decided reports")
         if coverage.reports:
-            axes.plot(*coverage.by_frequency, ":", color=charts.GREY, label="Ahead, by frequency")
+            axes.plot(
+                *coverage.by_frequency, ":", color=charts.GREY, label="Ahead, most frequent first"
+            )
             axes.plot(*coverage.ahead, "--", color=charts.BLUE, label="Ahead, in the queue's order")
             axes.plot(
                 *coverage.so_far,

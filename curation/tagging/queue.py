@@ -19,7 +19,7 @@ LEASE = timedelta(minutes=15)
 FAMILY_SIZE = 6
 ORDERS = {
     "coverage": "Completes the most reports",
-    "frequency": "Most frequent first (TextRay's method)",
+    "frequency": "Most frequent first",
     "unsure": "Least sure first",
     "skipped": "The ones I skipped",
     "disputes": "Disagreements to settle",

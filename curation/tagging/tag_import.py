@@ -133,7 +133,7 @@ def _use_own_keys(
     ontology = Ontology(dataset)
     for line in lines:
         if not line.findings.keys() <= findings.keys():
-            raise Refusal(f"{file_name} uses a finding that its ontology lacks.")
+            raise Refusal(f"{file_name} uses a finding that its own list lacks.")
         if isinstance(line, TagLine):
             check_attributes(line.attributes, Decision(line.kind, line.findings))
             line.attributes = {findings[key].key: given for key, given in line.attributes.items()}

@@ -8,6 +8,7 @@ from accounts.audit import audit
 from common.spreadsheets import csv_download
 from jobs.models import Job
 from review import charts, endpoint_charts, exports, plan_charts, tables
+from review.agreement_overview import overview_of
 from review.file_analysis import ANALYSE_FILE, AnalysedFile
 from review.permissions import ANALYSE_GRADE_FILES
 from review.planning import file_key
@@ -19,6 +20,8 @@ def file_results(request: DatasetRequest, job_id: int) -> HttpResponse:
     job = _job(request, job_id)
     analysed = job.result_as(AnalysedFile)
     context = {"job": job, "analysed": analysed, **tables.tables_context(_entries(job))}
+    if analysed and analysed.agreement:
+        context["summary"] = overview_of(analysed.agreement)
     if analysed and analysed.comparison:
         context["summary"] = file_summary(analysed.comparison, analysed.conclusion)
     if analysed and analysed.pilot:

@@ -8,6 +8,7 @@ from accounts.access import DatasetRequest, requires
 from common.forms import id_in, refusals_as_errors
 from corpus.embargoes import withheld_splits
 from review import charts, exports, references, studies, study_figures, tables
+from review.agreement_overview import overview_of, study_warnings
 from review.analysis import AnalysedStudy, post_hoc_models
 from review.answer_sheets import reader_label, treatments_of
 from review.counts import case_counts, question_counts
@@ -36,12 +37,15 @@ def agreement_page(request: DatasetRequest) -> HttpResponse:
                 file = form.cleaned_data["file"]
                 job = request_file_analysis(dataset, request.user, file, form.options())
                 return redirect("file-results", dataset.slug, job.pk)
+    entries = tables.dataset_entries(dataset, request.user)
     context = {
         "form": form,
         "files": [] if request.is_blinded else dataset.jobs.filter(kind=ANALYSE_FILE)[:20],
         "withheld": withheld_splits(request.user, dataset),
         "name_studies": True,
-        **tables.tables_context(tables.dataset_entries(dataset, request.user)),
+        "summary": overview_of([entry.result for entry in entries]),
+        "warnings": study_warnings(entries),
+        **tables.tables_context(entries),
     }
     return render(request, "review/agreement.html", context)
 

@@ -39,7 +39,8 @@ async function fetchCards(count = AHEAD) {
     const wasEmpty = !cards.length;
     cards.push(...answer.cards.map((data) => new Card(data, names, attributes)));
     const covered = answer.covered.toLocaleString("en");
-    byId("covered").textContent = `${covered} of ${counted(answer.reports, "report")} covered`;
+    byId("covered").textContent =
+      `${covered} of ${counted(answer.reports, "report")} fully decided`;
     if (wasEmpty) show("Nothing is left in this queue. Choose another, or build a label set.");
   } catch (error) {
     if (!cards.length) show(`Sentences cannot be loaded (${error.message}). Retrying…`);

@@ -77,7 +77,7 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
     click(tagger, "Labels", "link")
     tagger.get_by_label("Suggestions too").check()
     click(tagger, "Build")
-    click(tagger, "Label set 1 (any-hit, from suggestions)", "link")
+    click(tagger, "Label set 1 (with suggestions)", "link")
     click(tagger, "cardiomegaly", "link")
     expect(tagger.locator("main table")).to_contain_text("ardiomegaly")
 

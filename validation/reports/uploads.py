@@ -136,7 +136,7 @@ def _columns_in(table: Table, ontology: Ontology) -> tuple[dict[str, int], list[
     if not columns:
         raise Refusal(
             f"No column of {table.name} is named after a finding of this dataset. Give each "
-            "finding a column of its own, with its name as under Ontology."
+            "finding a column of its own, with its name as under Tag, Findings."
         )
     return columns, unknown
 

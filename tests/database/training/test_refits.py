@@ -5,8 +5,7 @@ from jobs import dispatch
 from ml.events import Extracting
 from tests.database.building import build_labels, client_of, member, run_jobs, tag, url
 from tests.database.training.on_features import UNKNOWN_WORDS
-from training.changes import direction_of
-from training.comparison import ComparedFinding
+from training.comparison import ComparedFinding, direction_of
 from training.gpus import NO_GPU
 from training.models import Run
 from training.refits import request_refit

@@ -19,6 +19,7 @@ from ml.feature_cache import FeatureCache
 from ml.run_folder import RunFolder
 from tests.database import building
 from tests.database.building import client_of, command, member, run_jobs, url, write_table
+from tests.database.curation.helpers import text_of
 from tests.database.training.on_features import (
     MISLABELLED,
     TINY_ENCODER,
@@ -75,7 +76,10 @@ def test_the_wrong_label_heads_the_suspects(run, dataset, curator):
     assert found["out_of_fold"]
     assert dataset.exams.get(pk=first["exam"]).source_id == MISLABELLED
     assert (first["finding"], first["is_present"]) == ("cardiomegaly", False)
-    assert MISLABELLED in client.get(url("suspects", dataset, run.pk)).content.decode()
+    page = text_of(client.get(url("suspects", dataset, run.pk)))
+    assert MISLABELLED in page
+    absent = sum(not each["is_present"] for each in found["labels"])
+    assert f"{len(found['labels']) - absent} “present” and {absent} “absent”" in page
 
 
 def test_another_dataset_encodes_only_its_own_images_in_one_process(

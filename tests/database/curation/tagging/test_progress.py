@@ -48,13 +48,15 @@ def test_every_page_gives_the_same_counts(dataset, curator, admin):
         return len(client.get(url("api-sentences", dataset), {"state": state}).json()["results"])
 
     # Of six reports two are covered, by two tags. Gamma and Delta are undecided.
-    assert "33% of reports fully covered; 2 sentences undecided" in page("dataset")
-    assert "33% of 6 reports fully covered 2 sentences tagged" in page("tagging-progress")
-    assert "2 of 6 reports covered" in page("tagger")
+    assert "33% of reports are fully decided" in page("dataset")
+    shown = page("tagging-progress")
+    assert "Every sentence is decided in 2 of 6 reports. Tagging 2 more sentences" in shown
+    assert "33% of 6 reports fully decided 2 sentences tagged" in shown
+    assert "2 of 6 reports fully decided" in page("tagger")
     assert (listed("undecided"), listed("tagged"), listed("in no current report")) == (2, 2, 2)
     assert progress.tagger_rows(Visible(admin, dataset))[0].sentences == 3
     shown = client.get(url("api-label-set", dataset, label_set.pk)).json()
     assert (shown["exams"]["included"], shown["positives"]["mass"]) == (2, 2)
-    assert "0 (0%) of the 2 exams" in page("label-set", label_set.pk)
+    assert "labels for 2 of 6 exams. 0 (0%) of them" in page("label-set", label_set.pk)
     assert "| people | 2 |" in datasheet(label_set)
     assert page("positives", label_set.pk, "mass").count("Alpha.") == 2

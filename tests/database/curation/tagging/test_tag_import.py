@@ -81,7 +81,7 @@ def test_a_tag_file_that_is_cut_short_or_wrong_adds_nothing(exported):
     for ending, cause in (
         ([], "should hold 7 tags"),
         (["{"], "Line 8"),
-        ([wrong], "ontology lacks"),
+        ([wrong], "own list lacks"),
     ):
         exported.write_text("\n".join(lines + ending))
         with pytest.raises(CommandError, match=cause):
