@@ -30,6 +30,8 @@ ROWS = [
 
 def test_ingesting_twice_adds_nothing(dataset):
     assert ingest(dataset, ROWS).job.result == {
+        "attribute_columns": [],
+        "columns_left_out": {},
         "exams": 3,
         "reports": 2,
         "images": 4,
