@@ -107,7 +107,7 @@ class Mrmc(BaseModel):
         """Whether the test's approximations are in doubt."""
         positives = self.cases // 2 if self.positives is None else self.positives
         classes = classes_of(np.arange(self.cases) < positives, self.endpoint)
-        return (
+        return bool(
             self.reader_count < FEW_READERS
             or self.cases < FEW_CASES
             or min(cases.sum() for cases in classes) < FEW_OF_A_CLASS
