@@ -314,7 +314,7 @@ class LabelSet(models.Model):
         if self.is_ready:
             made = self.READY
         else:
-            made = "from people" if self.trust == self.Trust.PEOPLE else "with suggestions"
+            made = "tags and rules" if self.trust == self.Trust.PEOPLE else "with suggestions"
             if self.policy == self.Policy.FULLY_COVERED:
                 made += ", fully decided reports"
         if self.cohort == self.Cohort.ADULT_PA:

@@ -24,6 +24,8 @@ POINTS: dict[str, dict[str, Any]] = {
     UNAIDED: {"color": GREY, "markerfacecolor": "none"},
 }
 
+LABEL_WIDTH = 44  # in letters; a longer line would squeeze the plot
+
 
 def forest_plot(entries: Sequence[Entry], name_studies: bool = False) -> HttpResponse:
     shown = [entry for entry in entries if entry.result.ci_low is not None]
@@ -39,7 +41,7 @@ def forest_plot(entries: Sequence[Entry], name_studies: bool = False) -> HttpRes
             if result.verdict.startswith(NO_VERDICT):
                 label += f" ({NO_VERDICT})"
                 colour = GREY
-            labels.append(label)
+            labels.append(textwrap.fill(label, LABEL_WIDTH, max_lines=3))
             axes.plot([result.ci_low or 0, result.ci_high or 0], [row, row], color=colour)
             axes.plot(result.delta or 0, row, "s", color=colour)
         axes.set_yticks(range(len(shown)), labels)
@@ -49,7 +51,7 @@ def forest_plot(entries: Sequence[Entry], name_studies: bool = False) -> HttpRes
         if shown and not name_studies:
             axes.set_title(shown[0].study_label)
 
-    return svg_chart(draw, 8, 1.1 + 0.32 * len(shown))
+    return svg_chart(draw, 8, 1.1 + (0.5 if name_studies else 0.32) * len(shown))
 
 
 def readers_on_roc(result: QuestionResult, study_label: str, baseline: str) -> HttpResponse:

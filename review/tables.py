@@ -17,6 +17,7 @@ from review.study_figures import endpoints_in
 
 Cells = list[object]
 Rows = Iterator[Cells]
+SIMULATED = "(simulated readers)"
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ def current_results(study: Study, by: User) -> list[QuestionResult]:
 
 def study_label(study: Study) -> str:
     label = study.title
-    if study.has_simulated_readers:
-        label += " (simulated readers)"
+    if study.has_simulated_readers and SIMULATED not in label:
+        label += f" {SIMULATED}"
     if not study.is_up_to_date:
         label += " (out of date)"
     return label
