@@ -19,5 +19,5 @@ KINDS[ASK] = JobKind(
 # Alone, so that no label set is built from half of one order and half of another.
 KINDS[REORDER] = JobKind("Put the sources in their new order", reorder_sources, runs_alone=True)
 KINDS[BUILD] = JobKind("Build a label set", build_label_set)
-KINDS[IMPORT_TAGS] = JobKind("Import tags, rules and findings", import_tags)
+KINDS[IMPORT_TAGS] = JobKind("Import tags, rules and ontology", import_tags)
 KINDS[SEARCH] = JobKind("Search reports", run_search)

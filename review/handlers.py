@@ -6,7 +6,7 @@ from review.studies import ANALYSE, DRAW, why_not_run_again
 from review.validation_references import STUDIES, STUDY
 from validation.reports import references
 
-KINDS[DRAW] = JobKind("Draw the cases of a study", draw_cases, why_no_retry=why_not_run_again)
+KINDS[DRAW] = JobKind("Draw an evaluation set", draw_cases, why_no_retry=why_not_run_again)
 KINDS[ANALYSE] = JobKind("Compute agreement", analyse_study, why_no_retry=why_not_run_again)
 KINDS[ANALYSE_FILE] = JobKind(
     "Analyse uploaded grades", analyse_file, result=AnalysedFile, why_no_retry=why_not_read_again
