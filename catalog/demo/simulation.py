@@ -21,7 +21,7 @@ from review.sittings import answers_twice
 DRAFT = "demo-draft-study"
 READ = "demo-simulate-readers"
 ASKED = ("cardiomegaly", "pleural-effusion", "consolidation")
-AIDED_TITLE = "Does the model help? (simulated readers)"
+AIDED_TITLE = "Does the model help?"
 
 
 def add_aided_study(dataset: Dataset) -> None:
@@ -55,7 +55,7 @@ def draft_simulated_study(claim: Claim, run_id: int) -> Publish:
         dataset = claim.dataset
         study = Study(
             dataset=dataset,
-            title="Three findings (simulated readers)",
+            title="Three findings",
             run_id=run_id,
             positives=15,
             randoms=35,

@@ -52,9 +52,9 @@ def test_the_contents_list_every_page_once():
     assert sorted([CONTENTS, *listed]) == sorted(all_pages())
 
 
-def test_the_readme_links_to_sections_that_exist():
+def test_the_readme_links_to_every_page_and_to_sections_that_exist():
     links = re.findall(r"\(docs/([\w-]+)\.md(#[\w-]+)?\)", (ROOT / "README.md").read_text())
-    assert links
+    assert {page for page, _ in links} == all_pages().keys()
     assert {all_pages()[page].url + anchor for page, anchor in links} <= every_address()
 
 
@@ -108,5 +108,5 @@ def test_a_term_carries_its_explanation_and_every_term_in_a_template_has_one():
     assert (link.text, link["href"]) == ("AUC", "/manual/glossary/#auc")
     assert "0.5 is chance" in link["data-explanation"]
     for file in (ROOT / "templates").rglob("*.html"):
-        for name in re.findall(r"""{% term ["']([^"']+)""", file.read_text()):
+        for _, name in re.findall(r"""{% term (["'])(.+?)\1""", file.read_text()):
             assert name.lower() in terms(), file
