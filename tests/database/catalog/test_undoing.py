@@ -13,7 +13,7 @@ from catalog.importing import create_import, start_import
 from catalog.sorting import set_views
 from catalog.undoing import request_undo
 from common.refusal import Refusal
-from corpus.formats.records import ExamRecord, ImageRecord, ReadOptions, ReportStatus
+from corpus.formats.records import ExamRecord, ImageRecord, ReadOptions, ReportStatus, Source
 from corpus.inventory import counts_of
 from corpus.models import Image, LoggedDelivery, Report
 from corpus.report_history import report_status
@@ -168,7 +168,7 @@ def test_after_any_imports_and_undos_a_dataset_is_what_the_remaining_imports_giv
                 ImageRecord(f"{n}.png", tmp_path / f"{n}.png", v) for n, v in row["images"]
             ]
             records.append(record)
-        monkeypatch.setattr("corpus.ingest._open", lambda source: (1, iter(records)))
+        monkeypatch.setattr("corpus.ingest._open", lambda source: [Source("", 1, iter(records))])
         source = create_import(dataset, [tmp_path], ReadOptions())
         run_job(start_import(source, None)[0].pk)
         source.refresh_from_db()

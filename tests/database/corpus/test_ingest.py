@@ -41,6 +41,8 @@ def test_ingesting_twice_adds_nothing(dataset):
         "warnings": [],
     }
     assert ingest(dataset, ROWS).job.result == {
+        "attribute_columns": [],
+        "columns_left_out": {},
         "exams": 0,
         "reports": 0,
         "images": 0,

@@ -25,25 +25,6 @@ def open_trial(dataset, by, readers, panel=(), adjudicator=None, **design):
     return study
 
 
-def open_crossover(dataset, by, model):
-    """With every part that has a page, a form or a field of its own."""
-    return open_trial(
-        dataset,
-        by,
-        ["reader", "both"],
-        ["panel-1", "panel-2"],
-        "judge",
-        title="Two sittings",
-        outside_model=model,
-        design="crossover",
-        scale="score",
-        marks="box",
-        panel_rule="adjudication",
-        panel_sees_report=True,
-        stratify_by="view",
-    )
-
-
 def part(study, name):
     return study.assignments.get(user__username=name)
 
