@@ -44,12 +44,16 @@ class FeatureHead(nn.Module):
         return (features - self.centres[view]) @ self.weights[view]
 
     @torch.no_grad()
-    def scores(self, rows: Rows, evidence: Tensor, labels: NDArray[np.int8]) -> Scores:
+    def scores(
+        self, rows: Rows, evidence: Tensor, labels: NDArray[np.int8], with_lstm: bool = True
+    ) -> Scores:
+        decoder = self.decoder
+        if not with_lstm:
+            decoder = IndependentHead(self.linear.in_features, self.linear.out_features)
+            decoder.linear = self.linear
         truths = torch.from_numpy(labels).float()
         parts = zip(evidence.split(SCORED_TOGETHER), truths.split(SCORED_TOGETHER), strict=True)
-        return joined_scores(
-            rows, [head_outputs(self.decoder, *part, self._samples) for part in parts]
-        )
+        return joined_scores(rows, [head_outputs(decoder, *part, self._samples) for part in parts])
 
     def heat(self, view: int, features: Tensor, grid: int) -> Tensor:
         """Exams x findings x grid x grid: each region's part of the evidence. They add up to it."""

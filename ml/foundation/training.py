@@ -4,7 +4,6 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -57,16 +56,19 @@ def train_on_features(folder: RunFolder, root: Path, device: torch.device, emit:
     layout = Layout(encoder.channels, encoder.grid)
     fit = fit_head(recipe, manifest, order, read, layout, lambda share: emit(Fitting(share)))
     scores = _score(fit.head, manifest, wanted.all, read, emit)
-    out_of_fold = fit.head.scores(fit.rows, fit.evidence, manifest.labels[fit.rows])
+    labels = manifest.labels[fit.rows]
+    # An LSTM has learnt from every fold, so the out-of-fold scores are taken before it.
+    out_of_fold = fit.head.scores(fit.rows, fit.evidence, labels, with_lstm=False)
     validation = scores.at(wanted.validation)
     emit(_as_epoch(manifest, out_of_fold, validation, time.perf_counter() - started))
 
-    calibration = _calibrate(manifest, out_of_fold.at(wanted.training), validation)
+    places = np.searchsorted(fit.rows, wanted.training)
+    training = fit.head.scores(wanted.training, fit.evidence[places], labels[places])
+    calibration = _calibrate(manifest, training, validation)
     results = describe_test(recipe, manifest, scores.at(wanted.test), calibration, best_epoch=1)
     results.cross_validation = _describe_folds(fit, out_of_fold, manifest)
     save_scores(folder, manifest, scores, calibration)
-    calibrated = calibration.apply(out_of_fold.marginals).astype(np.float32)
-    replace(out_of_fold, marginals=calibrated).save(folder.out_of_fold)
+    out_of_fold.save(folder.out_of_fold)
     save_weights(folder.weights, fit.head)
     model = SavedModel(
         recipe=recipe,
@@ -134,7 +136,7 @@ def _score(
 
 
 def _calibrate(manifest: Manifest, *unseen: Scores) -> Calibration:
-    """Out-of-fold scores are as good for this as the validation split's, and far more."""
+    """Out-of-fold evidence is as good for this as the validation split's, and far more."""
     rows = np.concatenate([scores.rows for scores in unseen])
     marginals = np.concatenate([scores.marginals for scores in unseen])
     return fit_calibration(marginals, manifest.labels[rows])

@@ -150,7 +150,10 @@ def test_the_lstm_learns_a_dependency_that_the_independent_head_cannot(tmp_path)
     recipe = replace(SMALL, views="frontal")
     lstm = trained(tmp_path, "lstm", replace(recipe, head="lstm"), copies)
     assert summary(lstm)["nll"] < 1.5 * np.log(2)
-    assert summary(trained(tmp_path, "independent", recipe, copies))["nll"] > 2.7 * np.log(2)
+    independent = trained(tmp_path, "independent", recipe, copies)
+    assert summary(independent)["nll"] > 2.7 * np.log(2)
+    # The LSTM saw every training label, so it has no say in the suspects.
+    assert np.array_equal(*(Scores.load(run.out_of_fold).marginals for run in (lstm, independent)))
     stored = np.load(lstm.predictions)["probabilities"]
     assert predicted(lstm, tmp_path)["probabilities"] == pytest.approx(stored, abs=0.04)
 
