@@ -58,7 +58,7 @@ FINE_TUNE = replace(
     frozen_stages=11,
     image_size=238,
     crop_size=224,
-    learning_rate=0.0002,
+    learning_rate=0.00005,
 )
 TEXTRAY = Recipe(
     growth=32,
