@@ -181,7 +181,8 @@ def test_simulated_readers_fill_an_agreement_table_once_the_model_is_trained(dem
     def table():
         admin.goto(f"{demo.url}/datasets/synthetic-demo/agreement/")
         admin.wait_for_timeout(3000)
-        return admin.locator("#table-4").count()
+        # The study that is closed from the start asks only about the heart.
+        return admin.locator("#table-4", has_text="consolidation").count()
 
     wait_for(table, 600)
     expect(admin.locator("#table-4")).to_contain_text("simulated-a")
