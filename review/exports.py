@@ -16,9 +16,9 @@ from review.tables import TABLES, Entry, Rows, table_rows
 
 GRADE_COLUMNS = (
     "case pool reader finding step answer rating comment seconds given_at position "
-    "is_repeat is_final counts report model_score threshold reference "
-    "role sitting group stratum marks"
+    "is_repeat is_final counts report model_score threshold reference"
 )
+DESIGN_COLUMNS = "role sitting group stratum marks"
 MARK_COLUMNS = "case reader role finding step answer rating counts view x y width height"
 
 
@@ -66,14 +66,19 @@ def replaced_references_download(study: Study, by: User) -> StreamingHttpRespons
 
 def _grade_rows(study: Study) -> Rows:
     """Every answer ever given. `counts` marks the final ones that go into the statistics."""
-    yield list(GRADE_COLUMNS.split())
+    columns = list(GRADE_COLUMNS.split())
+    # Only where they say something, so that programs that read a plain study's table still work.
+    in_parts = study.is_crossover or study.has_panel or study.groups > 1 or study.stratify_by
+    if in_parts or study.marks != Study.Marks.NONE:
+        columns += DESIGN_COLUMNS.split()
+    yield columns
     grades = study_grades(study)
     final = {grade.pk for grade in newest(grades)}
     stored = Opinion.objects.filter(case__study=study).select_related("question").defer("heat")
     opinions = {(opinion.case_id, opinion.question_id): opinion for opinion in stored}
     for grade in grades:
         opinion = opinions[grade.case_id, grade.question_id]
-        yield [
+        row = [
             grade.case.exam.source_id,
             grade.case.pool,
             str(grade.assignment.user),
@@ -98,6 +103,7 @@ def _grade_rows(study: Study) -> Rows:
             grade.case.stratum,
             len(grade.marks),
         ]
+        yield row[: len(columns)]
 
 
 def _mark_rows(study: Study) -> Rows:

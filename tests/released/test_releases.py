@@ -12,6 +12,7 @@ from django.core.management import CommandError
 
 from catalog.datasets import create_dataset
 from common.refusal import Refusal
+from curation.models import LabelSet
 from curation.ontology.ontology_files import import_ontology
 from tests.database.building import build_labels, command, ingest_reports, labels_of
 from tests.released.interface import public_names
@@ -41,7 +42,16 @@ def like(now, then):
 
 
 def test_every_name_that_it_offered_is_still_there(release):
-    assert set((release / "names.txt").read_text().splitlines()) - set(public_names()) == set()
+    missing = set((release / "names.txt").read_text().splitlines()) - set(public_names())
+    # That flag has no list of choices any more, since it also takes the name of any cohort.
+    assert missing <= {"readroom labels --cohort all", "readroom labels --cohort adult-pa"}
+
+
+@pytest.mark.parametrize(("choice", "exams"), [("all", 2), ("adult-pa", 0)])
+def test_the_first_releases_choices_of_cohort_still_work(db, choice, exams):
+    ingest_reports(create_dataset("Ward", None), "Mild cardiomegaly.", "The lungs are clear.")
+    command("labels", "--dataset=ward", "--trust=suggestions", f"--cohort={choice}")
+    assert len(labels_of(LabelSet.objects.get())) == exams
 
 
 def test_clients_that_were_generated_from_the_first_release_keep_their_method_names():
