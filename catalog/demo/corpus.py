@@ -30,7 +30,7 @@ def scanner_of(exam_id: str) -> str:
     return random.Random(f"scanner {exam_id}").choice(SCANNERS)
 
 
-def write_corpus(folder: Path, exams: int, side: int = 320) -> Path:
+def write_corpus(folder: Path, exams: int, side: int = 256) -> Path:
     (folder / "images").mkdir(parents=True, exist_ok=True)
 
     def write_exam(number: int, exam_id: str) -> dict[str, object]:
