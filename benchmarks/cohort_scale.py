@@ -69,7 +69,7 @@ if __name__ == "__main__":
     count = parser.parse_args().exams
     with tempfile.TemporaryDirectory(prefix="readroom-cohorts-") as scratch:
         large = Site(Path(scratch) / "home", DATABASE_URL="", REDIS_URL="", PYTHONPATH=str(ROOT))
-        large.run("migrate")
+        large.migrate()
         large.python(
             f"from benchmarks.validation_exams import Exams; Exams.draw({count}).insert('large')"
         )

@@ -11,13 +11,15 @@ from pathlib import Path
 import django
 from django.core.management import call_command
 
+from common.schema import migrate
+
 HOME = Path(tempfile.mkdtemp(prefix="readroom-benchmark-")) / "home"
 atexit.register(shutil.rmtree, HOME.parent, ignore_errors=True)
 os.environ.update(READROOM_HOME=str(HOME), DJANGO_SETTINGS_MODULE="readroom.settings")
 for name in ("DATABASE_URL", "REDIS_URL"):
     os.environ.pop(name, None)
 django.setup()
-call_command("migrate", verbosity=0)
+migrate()
 
 
 def real_data() -> Path:

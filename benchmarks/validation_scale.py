@@ -49,7 +49,7 @@ def measured(site, *arguments):
 
 def measure(folder, count, ingests):
     site = Site(folder / "home", DATABASE_URL="", REDIS_URL="", PYTHONPATH=str(ROOT))
-    site.run("migrate")
+    site.migrate()
     exams, scores = str(folder / "exams.csv"), str(folder / "scores.csv")
     # Not in this process, whose peak of memory a child would inherit.
     store = f"write_table({exams!r})" if ingests else "insert('large')"

@@ -4,17 +4,18 @@ import json
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 from filelock import FileLock
 
 from common.refusal import Refusal
+from common.schema import migrate
 
 
 def prepare_database() -> None:
     try:
         with FileLock(settings.READROOM_HOME / "migrate.lock"):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            migrate()
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
 

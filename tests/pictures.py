@@ -74,7 +74,7 @@ def take_pictures(site, browser, rule, reader_link):
 def main(home):
     FOLDER.mkdir(exist_ok=True)
     site = Site(home)
-    site.run("migrate")
+    site.migrate()
     rule, reader_link = json.loads(site.python(FILL).splitlines()[-1])
     site.start("serve", "--web-only")
     try:

@@ -65,6 +65,9 @@ class Site:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
+    def migrate(self):
+        self.python("from common.commands import prepare_database; prepare_database()")
+
     def start(self, *arguments, port=0):
         self.log = self.home.with_suffix(".log")
         with self.log.open("w") as log:

@@ -14,7 +14,7 @@ FILL = "from tests.site.small_ward import fill; fill()"
 def ward(tmp_path_factory):
     """A running site without a worker. `ward.paths` names the pages of `small_ward.fill`."""
     site = Site(tmp_path_factory.mktemp("ward") / "home")
-    site.run("migrate")
+    site.migrate()
     site.paths = json.loads(site.python(FILL).splitlines()[-1])
     site.start("serve", "--web-only")
     yield site

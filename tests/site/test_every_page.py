@@ -41,7 +41,7 @@ def faults_of(page):
 
 
 def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, browser):
-    site.run("migrate")
+    site.migrate()
     values, closed, links = json.loads(site.python(FILL).splitlines()[-1])
     site.start("serve", "--web-only")
     admin, reader = (join(browser, site.url + links[role]) for role in ("admin", "reader"))

@@ -46,7 +46,7 @@ def hospital(tmp_path, directory):
     settings = directory.register("readroom", f"http://127.0.0.1:{port}")
     variables = {f"READROOM_OIDC_{name}": value for name, value in settings.items()}
     site = Site(tmp_path / "home", READROOM_PASSWORDS="off", **variables)
-    site.run("migrate")
+    site.migrate()
     site.paths = json.loads(site.python(FILL).splitlines()[-1])
     site.start("serve", "--web-only", port=port)
     yield site
