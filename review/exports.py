@@ -66,7 +66,7 @@ def replaced_references_download(study: Study, by: User) -> StreamingHttpRespons
 
 def _grade_rows(study: Study) -> Rows:
     """Every answer ever given. `counts` marks the final ones that go into the statistics."""
-    columns = list(GRADE_COLUMNS.split())
+    columns: list[object] = list(GRADE_COLUMNS.split())
     # Only where they say something, so that programs that read a plain study's table still work.
     in_parts = study.is_crossover or study.has_panel or study.groups > 1 or study.stratify_by
     if in_parts or study.marks != Study.Marks.NONE:
@@ -78,7 +78,7 @@ def _grade_rows(study: Study) -> Rows:
     opinions = {(opinion.case_id, opinion.question_id): opinion for opinion in stored}
     for grade in grades:
         opinion = opinions[grade.case_id, grade.question_id]
-        row = [
+        row: list[object] = [
             grade.case.exam.source_id,
             grade.case.pool,
             str(grade.assignment.user),
