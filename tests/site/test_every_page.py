@@ -10,6 +10,11 @@ from tests.routes import addresses
 from tests.site.browsing import join
 
 SPACE_BEFORE_PUNCTUATION = r".{0,30}\S [,.;:)](?!\w)"
+# Only the rules on colour can fare differently in the dark.
+AXE_OPTIONS = {
+    "light": {"resultTypes": ["violations"]},
+    "dark": {"resultTypes": ["violations"], "runOnly": ["color-contrast", "link-in-text-block"]},
+}
 FILL = """
 import json
 from accounts.invitations import issue_link
@@ -25,9 +30,9 @@ print(json.dumps([world.values, world.closed.pk, links]))
 
 def faults_of(page):
     faults = []
-    for scheme in ("light", "dark"):
+    for scheme, options in AXE_OPTIONS.items():
         page.emulate_media(color_scheme=scheme)
-        for each in Axe().run(page).response["violations"]:
+        for each in Axe().run(page, options=options).response["violations"]:
             if each["impact"] in ("serious", "critical"):
                 faults.append((scheme, each["id"], each["nodes"][0]["html"]))
     for width in (800, 1366):
@@ -46,6 +51,7 @@ def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, 
     site.start("serve", "--web-only")
     admin, reader = (join(browser, site.url + links[role]) for role in ("admin", "reader"))
     visits = [(admin, path) for path in ("/datasets/", "/password/", "/tokens/")]
+    visits += [(reader, f"/manual/{end}") for end in ("", "validate-a-model/", "search/?q=backup")]
     for name, address in addresses(values):
         if not name.startswith("api-"):
             page = reader if name in ("reading", "read") else admin
@@ -59,11 +65,13 @@ def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, 
     faults = {}
     for page, path in dict.fromkeys(visits):
         answer = page.request.get(site.url + path)
-        if answer.ok and answer.text().lower().startswith("<!doctype html>"):
+        is_download = "attachment" in answer.headers.get("content-disposition", "")
+        if answer.ok and not is_download and answer.body().lower().startswith(b"<!doctype html>"):
             page.goto(site.url + path)
             faults[path] = faults_of(page)
             page.evaluate("document.activeElement.blur()")
             page.keyboard.press("?")
             expect(page.locator("dialog#help")).to_be_visible()
     assert len(faults) > 55
-    assert {path: own for path, own in faults.items() if own} == {}
+    found = [f"{path}: {fault}" for path, own in faults.items() for fault in own]
+    assert not found, "\n".join(found)
