@@ -72,7 +72,7 @@ def test_the_tagger_never_overlaps_itself(ward, page):
 @pytest.mark.parametrize(("username", "study"), [("gil", "plain"), ("ann", "crowded")])
 def test_the_viewers_controls_fit_and_its_views_stack_on_a_tall_window(ward, page, username, study):
     serve(page, "*", dicom(WHITE))
-    aid = {"score": 0.7, "threshold": 0.5, "heat": [None, None]}
+    aid = {"score": 0.7, "threshold": 0.5, "scale": "probability", "heat": [None, None]}
     page.route("**/aid/", lambda route: route.fulfill(json={"aid": [aid, aid]}))
     start_reading(page, ward, username, study)
     if study == "crowded":
