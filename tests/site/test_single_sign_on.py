@@ -91,9 +91,9 @@ def test_a_reader_signs_in_there_and_loses_no_answer_when_the_session_ends(
     tab.close()
 
     expect(page.locator("#saving")).to_have_text("Saved")
-    for _ in range(3):
+    for _ in range(4):
         answer_case(page, "y")
     page.get_by_role("button", name="Look over them first").click()
     expect(page.locator("#saving")).to_have_text("Saved")
     answers = [answer for _, (answer, _) in sorted(saved_answers(page, hospital).items())]
-    assert answers == ["present", "absent", "present", "present", "present"]
+    assert answers == ["present", "absent", "present", "present", "present", "present"]
