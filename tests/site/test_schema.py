@@ -14,7 +14,11 @@ with connection.cursor() as cursor:
     for table in look.table_names():
         columns = look.get_table_description(cursor, table)
         found[table] = sorted(str((c.name, c.type_code, c.null_ok, c.default)) for c in columns)
-        found[table] += sorted(map(str, look.get_constraints(cursor, table).values()))
+        constraints = list(look.get_constraints(cursor, table).values())
+        for each in constraints:
+            if each["primary_key"]:  # SQLite lists these in the table's order, which may differ.
+                each["columns"] = sorted(each["columns"])
+        found[table] += sorted(map(str, constraints))
         cursor.execute(f"SELECT count(*) FROM {table}")
         found[table].append(cursor.fetchone())
 print(json.dumps([found, sorted(MigrationRecorder(connection).applied_migrations())]))
