@@ -48,7 +48,8 @@ REFUSED_BOTH_TIMES = {
     "api-train-classifier",
     "api-ask-language-model",
 }
-NEED_AN_OUTSIDE_SERVICE = {"train-classifier", "ask-language-model", "forget-faults"}
+# These need an encoder, a language model, or a tag file that differs from the dataset.
+NOT_IN_THE_SCENE = {"train-classifier", "ask-language-model", "forget-faults", "take-differences"}
 NEW_PASSWORD = "another long password"
 
 
@@ -242,7 +243,7 @@ def test_every_form_acts_once_and_never_ends_on_an_error_page(scene):
     assert not faults, "\n".join(faults)
     assert acted >= {"runs", "new-study", "build-label-set", "close-study", "imports", "people"}
     never_sent = only_for_posts(scene) - {form.route for form in forms}
-    assert never_sent == SCRIPTS | NEED_AN_OUTSIDE_SERVICE, sorted(never_sent)
+    assert never_sent == SCRIPTS | NOT_IN_THE_SCENE, sorted(never_sent)
 
 
 SCRIPTS = {"next-sentences", "decide", "grade", "aid", "sign-off", "mark-error", "mark-suspect"}
