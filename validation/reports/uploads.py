@@ -12,6 +12,7 @@ from accounts.audit import audit
 from accounts.models import Dataset, User
 from common.refusal import Refusal
 from corpus.formats import records
+from corpus.formats.exam_columns import ACCESSION
 from corpus.formats.label_columns import label_in
 from corpus.formats.tables import Row, Table, squash
 from corpus.inventory import inventory_of
@@ -24,7 +25,8 @@ from validation.reports.exam_files import open_arrays, save_arrays
 from validation.reports.models import UploadedReference
 from validation.reports.references import Labels, Reference, ReferenceKind
 from validation.reports.validations import lock_dataset
-from validation.scores.exam_keys import match_exams
+from validation.scores.exam_keys import KeyKind, match_exams
+from validation.scores.tables import kind_under
 
 UPLOAD = "upload"
 MAX_BYTES, MAX_ROWS = 32 * 2**20, 200_000
@@ -34,7 +36,7 @@ TABLE_HELP = (
     "finding: 1 present, 0 absent, and -1 or empty if unknown."
 )
 ID_NAMES = [
-    *("exam", "accession", "accession number", "study instance uid", "study uid", "study id"),
+    *("exam", *ACCESSION, "study instance uid", "study uid", "study id"),
     *("image index", "image", "file name", "file", "path", "case", "uid", "id"),
 ]
 NOT_FINDINGS = ("patientid", "split", "report", "")
@@ -54,6 +56,7 @@ class AnswerTable:
     keys: list[str]
     unknown_columns: list[str]
     ids: list[str]
+    id_kind: KeyKind
     lines: Ids
     labels: Labels
 
@@ -61,7 +64,7 @@ class AnswerTable:
 def upload_reference(dataset: Dataset, by: User | None, name: str, path: Path) -> Upload:
     table = read_answers(path, Ontology(dataset))
     revision = inventory_of(dataset).revision
-    exam_ids = match_exams(dataset, table.ids).exam_ids
+    exam_ids = match_exams(dataset, table.ids, table.id_kind).exam_ids
     matched = exam_ids > 0
     if not matched.any():
         raise Refusal(f"No id in {path.name} is that of an exam here, so nothing was stored.")
@@ -115,7 +118,8 @@ def read_answers(path: Path, ontology: Ontology) -> AnswerTable:
     if not ids:
         raise Refusal(f"{path.name} has no answers. Write 1 or 0 under the findings.")
     labels = np.frombuffer(b"".join(rows), np.int8).reshape(len(ids), -1)
-    return AnswerTable(list(columns), unknown, ids, np.array(lines), labels)
+    id_kind = kind_under(table.header[table.columns["exam_id"]])
+    return AnswerTable(list(columns), unknown, ids, id_kind, np.array(lines), labels)
 
 
 def _columns_in(table: Table, ontology: Ontology) -> tuple[dict[str, int], list[str]]:

@@ -82,6 +82,14 @@ class TableScores:
     rows: int
 
 
+def kind_under(heading: str) -> KeyKind:
+    """The kind of id that a column with this name is likeliest to hold."""
+    for key, kind in KEY_FIELDS.items():
+        if squash(heading) in map(squash, [key, *SPELLINGS[key]]):
+            return kind
+    return KeyKind.EXAM_ID
+
+
 class ScoreTable(Table):
     def __init__(self, path: Path, layout: Layout) -> None:
         given = {
@@ -104,13 +112,8 @@ class ScoreTable(Table):
     def id_columns(self) -> dict[int, KeyKind]:
         """Those that are named like a column of ids, the likeliest first."""
         if self._has_chosen_id:
-            name = squash(self.header[self.columns["exam_id"]])
-            kinds = [
-                kind
-                for key, kind in KEY_FIELDS.items()
-                if name in map(squash, [key, *SPELLINGS[key]])
-            ]
-            return {self.columns["exam_id"]: kinds[0] if kinds else KeyKind.EXAM_ID}
+            index = self.columns["exam_id"]
+            return {index: kind_under(self.header[index])}
         return {self.columns[key]: kind for key, kind in KEY_FIELDS.items() if key in self.columns}
 
     def first_cells(self, index: int, count: int) -> list[str]:

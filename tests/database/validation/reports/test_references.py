@@ -8,6 +8,7 @@ from review import references, studies
 from tests.database import building
 from tests.database.building import client_of, member, url
 from tests.database.curation.checks.checking import draw, read_and_close
+from tests.database.curation.cohorts.making import ingest_rows
 from tests.database.validation.reports.validating import (
     eight_exams,
     outside_model,
@@ -128,3 +129,12 @@ def test_an_upload_stays_while_a_validation_rests_on_it(
         delete_validation(validation, None)
         delete_reference(reference, None)
     assert not any(file.exists() for file in files)
+
+
+@pytest.mark.parametrize("heading", ["Accession Number", "Acc No"])
+def test_an_uploads_accession_numbers_are_not_taken_for_like_exam_ids(dataset, heading):
+    ingest_rows(dataset, [{"exam_id": n, "accession": n + 1, "mass": 1} for n in (1, 2, 3)])
+    model = outside_model(dataset, {"mass": {"1": 0.9, "2": 0.1, "3": 0.2}})
+    reference = upload(dataset, f"{heading},mass\n2,1\n3,0\n4,0\n").reference
+    [mass] = validate(model, kind="upload", reference=reference).results.findings
+    assert (mass.exams, mass.positives, mass.auc.value) == (3, 1, 1)
