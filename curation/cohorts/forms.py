@@ -18,7 +18,7 @@ from curation.cohorts.defining import (
     version_of_cohort,
 )
 from curation.cohorts.exports import TABLES, default_label_set
-from curation.cohorts.id_lists import EXAMS, PATIENTS, IdList, ids_in_file, ids_in_lines, match_ids
+from curation.cohorts.id_lists import EXAMS, PATIENTS, IdList, ids_in_lines, match_file, match_ids
 from curation.cohorts.models import Cohort
 from curation.forms import SeenField
 from curation.labels.naming import current_label_set
@@ -186,7 +186,7 @@ class CohortForm(NamingForm):
         of = chosen["ids_of"] or EXAMS
         if chosen["file"]:
             with on_disk(chosen["file"]) as path:
-                return match_ids(self._dataset, ids_in_file(path, of), of)
+                return match_file(self._dataset, path, of)
         if chosen["ids"]:
             return match_ids(self._dataset, ids_in_lines(chosen["ids"].splitlines(), of), of)
         return None

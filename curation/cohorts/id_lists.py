@@ -13,7 +13,7 @@ from accounts.models import Dataset
 from common.bulk import Among
 from common.refusal import Refusal
 from corpus.formats import cells
-from corpus.formats.exam_columns import SPELLINGS
+from corpus.formats.exam_columns import ACCESSION, SPELLINGS
 from corpus.formats.tables import JSON_LINES_SUFFIXES, WORKBOOK_SUFFIXES, Table, squash
 from corpus.formats.text import Text, suffix_of
 from corpus.identity import patient_key, pseudonym_of
@@ -43,19 +43,23 @@ class IdList:
         return f"These ids of the list name nothing in this dataset: {named}."
 
 
-def ids_in_file(path: Path, of: str) -> Iterator[str]:
+def match_file(dataset: Dataset, path: Path, of: str) -> IdList:
     """A table's column of such ids, or else a bare list."""
     fields = ("patient_id",) if of == PATIENTS else ("exam_id", "study_uid")
     table = Table(path, {field: SPELLINGS[field] for field in fields})
     if field := next(iter(table.columns), None):
-        for row in table:
-            if row.problem:
-                raise Refusal(f"{table.where(row)}: {row.problem}.")
-            yield row.cells[field]
-    elif suffix_of(path) in (*WORKBOOK_SUFFIXES, *JSON_LINES_SUFFIXES):
+        are_accessions = squash(table.header[table.columns[field]]) in map(squash, ACCESSION)
+        return match_ids(dataset, _ids_in_column(table, field), of, are_accessions)
+    if suffix_of(path) in (*WORKBOOK_SUFFIXES, *JSON_LINES_SUFFIXES):
         raise Refusal(f"{path.name} has no column named {fields[0]}. Put that name above the ids.")
-    else:
-        yield from ids_in_lines(Text(path), of)
+    return match_ids(dataset, ids_in_lines(Text(path), of), of)
+
+
+def _ids_in_column(table: Table, field: str) -> Iterator[str]:
+    for row in table:
+        if row.problem:
+            raise Refusal(f"{table.where(row)}: {row.problem}.")
+        yield row.cells[field]
 
 
 def ids_in_lines(lines: Iterable[str], of: str) -> Iterator[str]:
@@ -79,14 +83,19 @@ def _parts_of(line: str) -> list[str]:
     return [part.strip('"') if part[0] == '"' else part for part in parts if part]
 
 
-def match_ids(dataset: Dataset, ids: Iterable[str], of: str = EXAMS) -> IdList:
+def match_ids(
+    dataset: Dataset, ids: Iterable[str], of: str = EXAMS, are_accessions: bool = False
+) -> IdList:
     """An exam goes by its id, or else its study UID or accession number."""
     wanted = _distinct(ids)
     if not wanted:
         raise Refusal("The list holds no id.")
     found: dict[str, list[int]] = {}
     for batch in chunked(wanted, IDS_AT_ONCE):
-        found |= _of_patients(dataset, batch) if of == PATIENTS else _of_exams(dataset, batch)
+        if of == PATIENTS:
+            found |= _of_patients(dataset, batch)
+        else:
+            found |= _of_exams(dataset, batch, are_accessions)
     if not found:
         raise Refusal(
             f"No id of the list, such as {wanted[0][:40]!r}, names any of this dataset's {of}. "
@@ -111,11 +120,14 @@ def _distinct(ids: Iterable[str]) -> list[str]:
     return [each for each in distinct if each]
 
 
-def _of_exams(dataset: Dataset, ids: list[str]) -> dict[str, list[int]]:
+def _of_exams(dataset: Dataset, ids: list[str], are_accessions: bool) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
-    for field in ("source_id", "study_uid", "accession"):
+    fields = ("source_id", "study_uid", "accession")
+    for field in reversed(fields) if are_accessions else fields:
         # Excluding the empty ones lets the partial indexes be used.
         exams = dataset.exams.exclude(**{field: ""})
+        if are_accessions and field == "source_id":
+            exams = exams.filter(accession="")  # Any other exam has that id by chance.
         named = exams.filter(Among(field, [each for each in ids if each not in found]))
         for key, pk in named.values_list(field, "pk"):
             found.setdefault(key, []).append(pk)

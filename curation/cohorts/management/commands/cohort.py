@@ -14,7 +14,7 @@ from corpus.models import Split
 from curation.cohorts import defining
 from curation.cohorts.criteria import Criteria, checked_criteria, phrases_in
 from curation.cohorts.exports import CSV, PARQUET, export_cohort
-from curation.cohorts.id_lists import EXAMS, PATIENTS, IdList, ids_in_file, match_ids
+from curation.cohorts.id_lists import EXAMS, PATIENTS, IdList, match_file
 from curation.cohorts.members import find_cohort
 from curation.cohorts.models import Cohort
 from curation.models import LabelSet
@@ -84,8 +84,7 @@ class Command(ResultCommand):
             given["attributes"] = _attribute_criteria(options["attribute"])
         listed: IdList | None = None
         if options["ids"]:
-            of = options["ids_of"]
-            listed = match_ids(dataset, ids_in_file(options["ids"], of), of)
+            listed = match_file(dataset, options["ids"], options["ids_of"])
 
         if given or listed or options["every_exam"]:
             criteria = checked_criteria(given)
