@@ -38,6 +38,7 @@ TRUTH_WORDS = {
     **dict.fromkeys(["nondiseased", "nodisease", "normal", "healthy"], "0"),
 }
 AS_PYTHON_WRITES = str.maketrans(",\N{MINUS SIGN}", ".-")
+ONLY_TREATMENT = "read"
 IMRMC_COLUMNS = ["reader", "case", "treatment", "rating"]
 IMRMC_TRUTH_READERS = ("truth", "-1")
 IMRMC_MOST_HEADING_LINES = 1000
@@ -55,17 +56,25 @@ class RatingTable(NamedTuple):
     seconds: Floats | None = None
 
 
-def read_rating_table(path: Path, encoding: str = "", also: str = "") -> RatingTable:
-    """`also` is "answer" or "seconds", to read that column too if there is one."""
+def read_rating_table(
+    path: Path, encoding: str = "", also: str = "", has_model: bool = False
+) -> RatingTable:
+    """`also` is "answer" or "seconds", to read that column too if there is one.
+
+    A model is set against readers under one treatment, so such a table need not name any.
+    """
     sheet = _imrmc_sheet(path, encoding) or _sheet_from_r(path, encoding)
-    table = Table(path, SPELLINGS, IMRMC_COLUMNS, encoding=encoding, sheet=sheet)
+    naming = ["reader", "case"] if has_model else ["reader", "case", "treatment"]
+    table = Table(path, SPELLINGS, [*naming, "rating"], encoding=encoding, sheet=sheet)
+    if "treatment" in table.columns:
+        naming = ["reader", "treatment", "case"]
     has_truth_column = "truth" in table.columns
     treatments, readers, cases = Names(), Names(), Names()
     values: dict[str, dict[tuple[int, int, int], float]] = {
         field: {} for field in ("rating", also) if field in table.columns
     }
     truths: dict[int, float] = {}
-    for where, cells in checked_rows(table, ["reader", "treatment", "case"]):
+    for where, cells in checked_rows(table, naming):
         case = cases.number(cells["case"])
         # iMRMC gives each case's truth as the score of a reader who is not one.
         is_truth_row = not has_truth_column and cells["reader"].casefold() in IMRMC_TRUTH_READERS
@@ -74,7 +83,8 @@ def read_rating_table(path: Path, encoding: str = "", also: str = "") -> RatingT
             if math.isnan(truth) or truths.setdefault(case, truth) != truth:
                 raise Refusal(f"{where}: each case needs one truth, 1 or 0, in all its rows.")
         if not is_truth_row:
-            place = treatments.number(cells["treatment"]), readers.number(cells["reader"]), case
+            treatment = treatments.number(cells["treatment"] or ONLY_TREATMENT)
+            place = treatment, readers.number(cells["reader"]), case
             for field, own in values.items():
                 put_once(own, place, _read_value(where, field, cells[field]), where)
 

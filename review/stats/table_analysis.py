@@ -49,7 +49,7 @@ class Conclusion(BaseModel):
 def table_for(path: Path, asked: Asked, encoding: str = "") -> RatingTable:
     asked.check()
     also = {Endpoint.AUC: "", Endpoint.TIME: "seconds"}.get(asked.endpoint, "answer")
-    return read_rating_table(path, encoding, also)
+    return read_rating_table(path, encoding, also, has_model=bool(asked.model))
 
 
 def ratings_for(table: RatingTable, asked: Asked) -> Ratings:
@@ -60,7 +60,14 @@ def ratings_for(table: RatingTable, asked: Asked) -> Ratings:
     elif asked.endpoint != Endpoint.AUC:
         values = _answers(table, asked)
     ratings = Ratings(values, table.truth, table.treatments, table.readers)
-    return pairs_with_model(ratings, asked.model) if asked.model else ratings
+    if asked.model:
+        return pairs_with_model(ratings, asked.model)
+    if len(table.treatments) == 1:
+        raise Refusal(
+            "The analysis needs at least two treatments and two readers, and the file has one "
+            "treatment. If one of its readers is a model on its own, name it (--model)."
+        )
+    return ratings
 
 
 def analyse_ratings(ratings: Ratings, asked: Asked) -> Mrmc:

@@ -7,6 +7,7 @@ from ml.roc import delong
 from review.stats import standalone
 from review.stats.rating_files import read_rating_table
 from review.stats.readings import Ratings
+from review.stats.table_analysis import Asked, analyse_ratings, ratings_for, table_for
 
 TRUTH = np.arange(20) % 2 == 1
 
@@ -71,3 +72,26 @@ def test_readers_with_two_treatments_are_compared_under_the_one_that_the_model_h
 def test_what_cannot_be_compared_is_refused(treatments, readers, message):
     with pytest.raises(Refusal, match=message):
         compare_with_readers(rated(treatments, readers), "m")
+
+
+def test_a_table_of_a_model_and_readers_needs_no_column_of_treatments(tmp_path):
+    [values] = rated("x", "mab").values
+    rows = [
+        f"{reader},{case},{int(TRUTH[case])},{rating}"
+        for reader, own in zip("mab", values, strict=True)
+        for case, rating in enumerate(own)
+    ]
+    path = tmp_path / "ratings.csv"
+    path.write_text("\n".join(["reader,case,truth,rating", *rows]))
+    asked = Asked(model="m")
+    result = analyse_ratings(ratings_for(table_for(path, asked), asked), asked)
+    model, first, second = (roc_auc_score(TRUTH, own) for own in values)
+    assert result.difference == pytest.approx(model - (first + second) / 2)
+    with pytest.raises(Refusal, match="no column named treatment"):
+        table_for(path, Asked())
+
+
+def test_a_file_with_one_treatment_is_told_how_to_name_its_model(real_data):
+    table = table_for(real_data / "readers/cad-and-radiologists.csv", Asked())
+    with pytest.raises(Refusal, match="--model"):
+        ratings_for(table, Asked())
