@@ -35,7 +35,7 @@ def test_pages_exports_and_the_api_agree_with_practice_repeats_a_replacement_and
     assert (
         "Cases that count 6 in all, of which 1 positive and 5 random Removed since 1 more" in page
     )
-    assert f"cardiomegaly 6 {positive - 1} / {7 - positive}" in page
+    assert f"cardiomegaly primary 6 {positive - 1} / {7 - positive}" in page
     assert (page.count("17 of 17"), page.count("1 of 17, replaced")) == (2, 1)
     assert "17 of 17 cases" in text_of(client_of(readers[1]).get(url("reading", dataset)))
     in_api = client.get(address("api-study", study)).json()["readers"]

@@ -45,7 +45,8 @@ def test_an_adjudicated_reference_gives_accuracy_and_is_flagged_while_any_of_it_
     client.post(address("upload-reference", study), table(study, {0: 1, 5: 0}))
     run_jobs()
     page = text_of(client.get(address("study-results", study)))
-    assert "2 were uploaded and 4 were made from this study's own readers" in page
+    assert "2 were uploaded" in page
+    assert "4 were made from this study's own readers, which flatters them" in page
 
 
 def test_a_second_upload_keeps_the_rest_asks_before_it_replaces_and_keeps_what_it_replaced(
