@@ -21,6 +21,8 @@ with connection.cursor() as cursor:
         found[table] += sorted(map(str, constraints))
         cursor.execute(f"SELECT count(*) FROM {table}")
         found[table].append(cursor.fetchone())
+# Django gives this table of its own, which stays empty, another width of id in each way.
+del found["auth_group_permissions"]
 print(json.dumps([found, sorted(MigrationRecorder(connection).applied_migrations())]))
 """
 
