@@ -20,10 +20,14 @@ def preprocessing_steps(model: SavedModel) -> list[str]:
             "Run the encoder. Of its layers after the first third, take those of the last one's "
             "shape, standardise each place over its channels, and average them. Then average "
             f"within {model.grid} x {model.grid} regions.",
-            "Run the head on these features." + " A missing lateral adds nothing." * is_dual,
+            "Run the head on these features.",
         ]
+        missing_lateral = " A missing lateral adds nothing to the frontal's evidence."
     else:
-        steps.append("Run the network." + " A missing lateral is standard normal noise." * is_dual)
+        steps.append("Run the network.")
+        missing_lateral = " A missing lateral is standard normal noise."
+    if is_dual:
+        steps[-1] += missing_lateral
     steps.append(
         "Calibrate each score p as sigmoid(slope * logit(p) + intercept), from `model.json`."
     )

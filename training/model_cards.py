@@ -15,8 +15,9 @@ from corpus.embargoes import require_visible
 from corpus.models import Split
 from curation.checks.quality import quality_in_markdown
 from curation.labels.datasheets import datasheet
-from ml.recipes import Recipe
+from ml.descriptions import preprocessing_steps
 from ml.results import RunResults
+from ml.run_folder import SavedModel
 from training.checkpoint_figures import checkpoint_figures, checkpoint_note
 from training.models import Run
 
@@ -30,27 +31,7 @@ unselected exams."""
 ENRICHED_COHORT = """\
 The cohort was chosen by labels or report words. Probabilities and average precision hold for exams
 like its own, and not for unselected ones."""
-PREPROCESSING = """\
-1. Take the exam's first {views} as 8-bit grey, as a person first sees it. For DICOM that is the
-   modality LUT, then the VOI LUT or window, then an inversion if it is MONOCHROME1.
-2. Resize it to {image_size} x {image_size} pixels, bilinear, whatever its shape.
-3. {scaling}, then take the central {crop_size} x {crop_size} pixels.
-4. {network}
-5. Calibrate each score p as sigmoid(slope * logit(p) + intercept), from `model.json`.
-
-With Readroom's `ml` package, this does all five for PNG or JPEG:
-
-    python -m ml score FOLDER frontal.png{lateral}
-"""
-SCALING = {
-    "per-image": "Give it zero mean and unit deviation",
-    "encoder": "Divide it by 255 and apply the encoder's `mean` and `deviation` from `model.json`",
-}
-ON_FEATURES = "Run the encoder, then the head on its pooled features."
-MISSING_LATERAL = {
-    "end-to-end": "A missing lateral is standard normal noise.",
-    "features": "A missing lateral adds nothing to the frontal's evidence.",
-}
+WITH_READROOM = "With Readroom's `ml` package, this does all of it for PNG or JPEG:"
 
 
 def model_download(run: Run, by: User) -> FileResponse:
@@ -87,7 +68,7 @@ def model_card(run: Run) -> str:
     if run.cohort and run.cohort.is_enriched:
         parts.append(ENRICHED_COHORT)
     parts += ["## How good the labels are", quality_in_markdown(run.label_set)]
-    parts += ["## Preprocessing", _preprocessing(run.recipe)]
+    parts += ["## Preprocessing", _preprocessing(run.folder.read_model())]
     return "\n\n".join(parts)
 
 
@@ -150,14 +131,7 @@ def _findings_table(results: RunResults) -> str:
     return table(["finding", "positives", "AUC", "95% interval", "average precision"], rows)
 
 
-def _preprocessing(recipe: Recipe) -> str:
-    is_dual = recipe.views == "dual"
-    network = ON_FEATURES if recipe.uses_features else "Run the network."
-    return PREPROCESSING.format(
-        views="frontal and first lateral, each" if is_dual else "frontal",
-        image_size=recipe.image_size,
-        crop_size=recipe.crop_size,
-        scaling=SCALING[recipe.normalisation],
-        network=f"{network} {MISSING_LATERAL[recipe.method]}" if is_dual else network,
-        lateral=" lateral.png" if is_dual else "",
-    )
+def _preprocessing(model: SavedModel) -> str:
+    steps = [f"{number}. {step}" for number, step in enumerate(preprocessing_steps(model), 1)]
+    images = "frontal.png lateral.png" if model.recipe.views == "dual" else "frontal.png"
+    return "\n".join([*steps, "", WITH_READROOM, "", f"    python -m ml score FOLDER {images}", ""])

@@ -195,7 +195,8 @@ def _search_for(phrase: str) -> Callable[[str], bool]:
     words = [word for word in phrase.casefold().split() if word.strip("*")]
     stems = [word.rstrip("*") for word in words]
     parts = [
-        re.escape(stem) + r"\w*" * (stem != word) for stem, word in zip(stems, words, strict=True)
+        re.escape(stem) + r"\w*" if word.endswith("*") else re.escape(stem)
+        for stem, word in zip(stems, words, strict=True)
     ]
     pattern = re.compile(r"(?<!\w)" + r"\s+".join(parts) + r"(?!\w)")
     longest = max(stems, key=len)  # Looking for it first is several times quicker.

@@ -52,7 +52,9 @@ class Cohort(models.Model):
 
     @property
     def description(self) -> str:
-        return "; ".join(step.text for step in self.flow[1:]) or "Every exam" * self.is_selected
+        if steps := self.flow[1:]:
+            return "; ".join(step.text for step in steps)
+        return "Every exam" if self.is_selected else ""
 
     @property
     def is_selected(self) -> bool:

@@ -111,13 +111,15 @@ class Command(ResultCommand):
         for step in result["flow"]:
             line = "{exams:>10,}  {text}".format(**step)
             if step["left_out"]:
-                unknown = f", {step['unknown']:,} of them as not known" * bool(step["unknown"])
+                unknown = f", {step['unknown']:,} of them as not known" if step["unknown"] else ""
                 line += f" ({step['left_out']:,} left out{unknown})"
             lines.append(line)
         if unmatched := result["unmatched"]:
             lines.append(f"Listed ids that name nothing, which --json lists: {len(unmatched):,}.")
         summary = "Cohort {cohort}, {name}: {exams:,} exams of {patients:,} patients."
-        return "\n".join([*lines, summary.format(**result) + " It is frozen." * result["frozen"]])
+        if result["frozen"]:
+            summary += " It is frozen."
+        return "\n".join([*lines, summary.format(**result)])
 
 
 def _label_set(dataset: Dataset, pk: int | None) -> LabelSet | None:
