@@ -19,15 +19,31 @@ AS_THE_PRESET = ("", "As the preset")
 VIEW_NAMES = {"dual": "Frontal and lateral", "frontal": "Frontal only"}
 HEAD_NAMES = {"independent": "Each finding on its own", "lstm": "LSTM: findings in turn"}
 PLAIN_SETTINGS = ("views", "head", "epochs")  # Each field is the setting of its name.
+EXPERT_FIELDS = ("encoder", "views", "head", "side", "epochs", "overrides", "queue")
+# What each preset is for. Its own summary says how it is built, which suits an engineer.
+PURPOSES = {
+    "quick": "A first try. It takes minutes, with no GPU and no download.",
+    "foundation": "The one to use without a GPU. It downloads a pretrained network once, and "
+    "later runs take seconds.",
+    "small-data": "For a few thousand exams and no GPU. It downloads a pretrained network once.",
+    "fine-tune": "It also retrains part of a pretrained network, which takes longer.",
+    "quick-lstm": "A first try that also learns which findings go together.",
+    "textray": "The model of the TextRay paper. It needs a GPU.",
+    "textray-pa": "The same, on the frontal view alone.",
+    "yao-a": "The model of Yao et al. that judges each finding on its own. It needs a GPU.",
+    "yao-b1": "Their model that judges findings in turn, the rare ones first.",
+    "yao-b2": "The same, in alphabetical order.",
+}
 
 
 class LaunchForm(forms.Form):
     label_set: forms.Field = forms.ModelChoiceField(None, empty_label=None)
     cohort = CohortField(
-        help_text="Train, validate and test only on its exams. Launching freezes it."
+        help_text="Only its exams are used. After the launch, the cohort cannot be changed."
     )
     preset = forms.ChoiceField(
-        choices=[(name, f"{name}: {preset.summary}") for name, preset in PRESETS.items()],
+        choices=[(name, f"{name}: {purpose}") for name, purpose in PURPOSES.items()],
+        label="Kind of model (preset)",
         widget=forms.RadioSelect,
         initial="quick",
     )
@@ -51,7 +67,12 @@ class LaunchForm(forms.Form):
         label="Image size",
         help_text="Pixels a side, as the encoder sees it. Twice the size takes four times as long.",
     )
-    epochs = forms.IntegerField(required=False, min_value=1, max_value=100_000)
+    epochs = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=100_000,
+        help_text="How many times the training goes over its exams.",
+    )
     overrides = forms.CharField(
         widget=forms.Textarea({**CODE, "rows": 2, "placeholder": "seed=1"}),
         required=False,
@@ -62,7 +83,8 @@ class LaunchForm(forms.Form):
         choices=[
             (Queue.GPU, "gpu: the training slot, with or without a GPU"),
             (Queue.CPU, "cpu: beside short jobs, and never on a GPU"),
-        ]
+        ],
+        help_text="The line in which the run waits for its turn.",
     )
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
@@ -70,6 +92,18 @@ class LaunchForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["label_set"].queryset = dataset.label_sets.all()
         fields["cohort"].offer(dataset)
+
+    @property
+    def expert_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in EXPERT_FIELDS]
+
+    @property
+    def shows_expert_fields(self) -> bool:
+        """They are folded away, unless one holds a choice or a mistake."""
+        return any(
+            field.errors or field.value() not in (None, "", Queue.GPU)
+            for field in self.expert_fields
+        )
 
     def all_overrides(self) -> dict[str, str]:
         """The fields and the typed lines as one set of settings. Raises Refusal if they clash."""

@@ -83,6 +83,7 @@ def test_a_team_walks_the_loop_in_the_browser(site, browser, real_data, tmp_path
 
     click(admin, "Train", "link")
     admin.get_by_label("quick-lstm").check()
+    admin.get_by_text("Advanced settings").click()
     admin.get_by_label("Overrides").fill("epochs=2\nimage_size=64\ncrop_size=64")
     click(admin, "Launch")
     expect(admin.locator("main")).to_contain_text("mean AUC", timeout=180_000)

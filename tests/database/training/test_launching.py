@@ -5,12 +5,12 @@ import dataclasses
 import pytest
 
 from corpus.embargoes import impose_embargo
-from ml.presets import QUICK
+from ml.presets import PRESETS, QUICK
 from tests.database.building import client_of, command, url
 from tests.database.curation.cohorts.making import make_cohort
 from tests.database.training.on_features import TINY_ENCODER
 from training.estimates import passes_of
-from training.forms import LaunchForm
+from training.forms import PURPOSES, LaunchForm
 from training.manifests import cache_root
 from training.models import Run
 
@@ -31,6 +31,19 @@ def test_fields_become_settings(label_set, dataset):
     assert settings(side=256) == {"image_size": "272", "crop_size": "256"}
     assert settings(encoder="resnet18") == {"encoder": "resnet18", "weights": "pretrained"}
     assert settings(epochs=3, overrides="EPOCHS = 3\n\nseed=1") == {"EPOCHS": "3", "seed": "1"}
+
+
+def test_every_preset_is_offered():
+    assert PURPOSES.keys() == PRESETS.keys()
+
+
+def test_the_settings_are_folded_away_unless_one_is_chosen_or_wrong(label_set, dataset):
+    plain = {"label_set": label_set.pk, "preset": "quick", "queue": "gpu", "epochs": ""}
+    assert not LaunchForm(dataset).shows_expert_fields
+    assert not LaunchForm(dataset, plain).shows_expert_fields
+    assert LaunchForm(dataset, initial={"head": "lstm"}).shows_expert_fields
+    for change in ({"epochs": "3"}, {"queue": "cpu"}, {"queue": ""}):
+        assert LaunchForm(dataset, plain | change).shows_expert_fields
 
 
 def test_a_mistake_is_named_and_nothing_is_launched(label_set, dataset, admin, children):

@@ -43,7 +43,7 @@ def test_it_has_results_heat_maps_predictions_a_download_and_a_study(run, datase
     assert stored["cardiomegaly"] > 0.5
     page = client.get(url("run", dataset, run.pk)).content.decode()
     assert "cross-validation" in page and "poch" not in page
-    assert "clearly better than chance on 1." in " ".join(page.split())
+    assert "clearly better than chance on 1. Among those, its best" in " ".join(page.split())
 
     client.get(url("heat-maps", dataset, run.pk, exam.pk))
     run_jobs()
