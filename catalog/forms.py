@@ -48,7 +48,9 @@ class DatasetForm(forms.Form):
     ontology = forms.ChoiceField(
         choices=list(SHIPPED.items()),
         label="List of findings",
-        help_text="You can add, rename and merge findings later.",
+        help_text="TextRay and ChestX-ray14 are published studies: take their list to compare with "
+        "them. The modern list has lung opacity, and malpositioned lines and tubes. You can add, "
+        "rename and merge findings later.",
     )
 
 
@@ -69,7 +71,12 @@ class ImportForm(forms.Form):
         names = (str(path.relative_to(root)) for path in sorted(paths))
         field: Any = self.fields["entry"]
         field.choices = [("", ""), *((name, name) for name in names if name.isprintable())]
-        field.help_text = "Images there are read in place, and not copied."
+        field.help_text = (
+            "Images there are read in place, and not copied."
+            if paths
+            else "It is empty. Whoever runs the server can put an archive there that is too large "
+            "to upload."
+        )
 
     def clean(self) -> None:
         upload, entry = self.cleaned_data.get("upload"), self.cleaned_data.get("entry")
@@ -99,6 +106,7 @@ class ReadingForm(forms.Form):
             ("80-10-10", "80% training, 10% validation, 10% test"),
             ("70-10-20", "70% training, 10% validation, 20% test"),
         ],
+        help_text="Each patient goes into one group: to train a model, to tune it, or to test it.",
     )
     blank = forms.ChoiceField(
         required=False,

@@ -29,6 +29,7 @@ class DrawForm(forms.ModelForm):
         max_value=MAX_REPORTS,
         initial=200,
         label="Reports drawn at random",
+        help_text="Thirty are enough for practice. A real check needs a few hundred.",
     )
     enriched = forms.MultipleChoiceField(
         required=False,

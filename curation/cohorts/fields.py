@@ -14,7 +14,7 @@ class CohortField(forms.ModelChoiceField):
             "label": "Cohort",
             "required": False,
             "empty_label": "Every exam",
-            "help_text": "A selection of exams, made under Cohorts. Using it freezes it.",
+            "help_text": "A selection of exams, made under Cohorts. Once used, it cannot change.",
             "error_messages": {
                 "invalid_choice": "That cohort has been deleted, or is being selected again."
             },

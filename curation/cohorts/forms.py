@@ -75,8 +75,8 @@ class NamingForm(forms.Form):
 class CohortForm(NamingForm):
     """`like` is the cohort that is changed or copied."""
 
-    date_from = _date("Taken from")
-    date_to = _date("Taken up to")
+    date_from = _date("Exam date from")
+    date_to = _date("Exam date up to")
     age_from = _age("Age from")
     age_to = _age("Age up to")
     sexes = _ticks("Sex", [("F", "Female"), ("M", "Male"), ("O", "Other")])
@@ -126,7 +126,7 @@ class CohortForm(NamingForm):
             "random": "One exam at random",
         },
     )
-    sample = forms.IntegerField(label="Then a random sample of", required=False, min_value=1)
+    sample = forms.IntegerField(label="Then draw this many at random", required=False, min_value=1)
     seed = forms.IntegerField(required=False, min_value=0, max_value=MAX_SEED)
 
     def __init__(self, dataset: Dataset, like: Cohort | None, data: Any, files: Any) -> None:

@@ -27,7 +27,7 @@ from curation.labels import (
 from curation.labels.differences import differences_between
 from curation.labels.forms import DescriptionForm, LabelSetForm
 from curation.labels.label_counts import RESTING_ON, counts_by_split, totals_of
-from curation.labels.label_policy import INCLUDED, outcome_names
+from curation.labels.label_policy import INCLUDED, Outcome, outcome_names
 from curation.labels.staleness import why_stale
 from curation.labels.wording import plain_changes
 from curation.models import LabelSet
@@ -187,6 +187,7 @@ def _draw_label_set(
         "has_details": exam_details.has_details(label_set),
         "totals": totals,
         "normal": Proportion(totals.normal, totals.exams),
+        "partly_decided": outcomes[Outcome.ABNORMAL_IN_PART],
         "withheld": visible.withheld,
         "stale": plain_changes(why_stale(label_set, visible)),
         "why_not_deleted": label_sets.why_not_deleted(label_set, request.user),

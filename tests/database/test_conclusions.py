@@ -70,6 +70,18 @@ def test_a_label_set_without_exams_says_how_to_get_some(dataset, admin):
     assert "tag some" in page
 
 
+def test_a_label_set_says_when_undecided_sentences_count_as_absent(dataset, admin):
+    ingest_reports(dataset, "Alpha. Pneumothorax.", "Alpha.")
+    tag(dataset, admin, "Alpha.", "mass")
+
+    def page(**options):
+        label_set = build_labels(dataset, **options)
+        return text_of(client_of(admin).get(url("label-set", dataset, label_set.pk)))
+
+    assert "1 of these exams has undecided sentences" in page()
+    assert "of these exams has undecided" not in page(mask_unknowns=True)
+
+
 def test_missed_findings_open_with_the_finding_that_is_missed_most(dataset, curator):
     ingest_reports(dataset, "Mass.", "Edema.", "Mild edema. Mass.", "Some edema.", "Bad edema.")
     tag(dataset, curator, "Edema.", "pulmonary-edema")

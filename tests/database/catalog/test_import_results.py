@@ -1,6 +1,8 @@
 import pytest
 
-from tests.database.building import ingest
+from catalog.importing import create_import, start_import
+from corpus.formats.records import ReadOptions
+from tests.database.building import client_of, ingest, run_jobs, url, write_table
 
 
 @pytest.mark.parametrize(
@@ -18,3 +20,14 @@ def test_patient_ids_that_differ_only_by_leading_zeros_are_pointed_out(
     ]
     assert (warnings[0], warnings[2]) == ([], [])
     assert ("Compare exams b and a" in str(warnings[1])) == warned
+
+
+def test_an_active_import_shows_no_state_that_the_page_cannot_keep_up_to_date(dataset, admin):
+    source = create_import(
+        dataset, [write_table([{"exam_id": "a", "report": "A."}])], ReadOptions()
+    )
+    start_import(source, None)
+    client, address = client_of(admin), url("import", dataset, source.pk)
+    assert "pill queued" not in client.get(address).text
+    run_jobs()
+    assert "pill done" in client.get(address).text

@@ -1,7 +1,15 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curation.cohorts.members import freeze
-from tests.database.building import build_labels, client_of, member, run_jobs, tag, url
+from tests.database.building import (
+    build_labels,
+    client_of,
+    ingest_reports,
+    member,
+    run_jobs,
+    tag,
+    url,
+)
 from tests.database.curation.cohorts.making import ingest_rows, make_cohort, names_in
 from tests.database.loop.walking import forms_on
 
@@ -32,6 +40,13 @@ def test_a_curator_makes_a_cohort_and_sees_its_flow(ward, curator):
     assert "3 left out, 1 of them because this is not known" in page
     assert "Download" not in page
     assert "Aged 18 or older; Site is North or South" in client.get(url("cohorts", ward)).text
+
+
+def test_an_empty_cohort_names_the_criterion_that_emptied_it(dataset, admin):
+    ingest_reports(dataset, "Clear.")
+    cohort = make_cohort(dataset, age_from=18, sexes=["F"])
+    page = " ".join(client_of(admin).get(url("cohort", dataset, cohort.pk)).text.split())
+    assert "after “Aged 18 or older”. That is not known of any of them. Press Change" in page
 
 
 def test_the_form_gives_back_every_criterion_as_it_was(ward, admin):

@@ -4,9 +4,10 @@ from common.refusal import Refusal
 from common.stale_forms import StaleForm
 from curation.language.decisions import Decision
 from curation.ontology.findings import Ontology
+from curation.refresh_requests import request_refresh
 from curation.rules import approval, evidence
 from curation.visibility import Visible
-from tests.database.building import ingest_reports, run_jobs, tag
+from tests.database.building import client_of, ingest_reports, run_jobs, tag, url
 from tests.database.curation.helpers import served, verdict
 
 
@@ -76,3 +77,9 @@ def test_two_edits_of_one_rule_are_never_both_in_force(dataset, curator, admin):
     with pytest.raises(Refusal, match="still in force"):
         approval.revoke_rule(old, admin)
     assert list(dataset.rules.filter(state="approved")) == [mine]
+
+
+def test_the_list_does_not_deny_proposals_while_it_looks_for_them(dataset, curator):
+    request_refresh(dataset, None)
+    page = client_of(curator).get(url("rules", dataset)).text
+    assert "looking for rules" in page and "No proposal" not in page
