@@ -14,6 +14,7 @@ from corpus.exam_facts import NO_AGE, ExamFacts, views_of
 AGES = {"under 18": 0, "18 to 39": 18, "40 to 64": 40, "65 to 79": 65, "80 and over": 80}
 SEXES = ["unknown", "female", "male", "other"]  # in the order of `corpus.exam_facts.SEXES`
 VIEWS = ["unknown", "PA", "AP"]  # and of its `PROJECTIONS`
+STATED_VIEW = "view_position"  # the attribute in which a table gives the view
 MOST_ATTRIBUTES = 20
 USUAL_ATTRIBUTES, USUAL_VALUES = 8, 200
 MOST_VALUES = 20
@@ -38,12 +39,17 @@ def usual_attributes(dataset: Dataset) -> list[str]:
 def groupings_of(dataset: Dataset, facts: ExamFacts, attributes: Sequence[str]) -> list[Grouping]:
     """Those that put the exams into more than one group."""
     ages = np.digitize(facts.ages, list(AGES.values()))
+    views = views_of(facts.ids).projections
+    columns = attribute_columns(dataset, attributes, facts.ids)
     groupings = [
         _unknown_last("Age", ["unknown", *AGES], np.where(facts.ages == NO_AGE, 0, ages)),
         _unknown_last("Sex", SEXES, facts.sexes),
-        _unknown_last("View", VIEWS, views_of(facts.ids).projections),
     ]
-    for name, column in attribute_columns(dataset, attributes, facts.ids).items():
+    # The few exams that have images would pass for all PA or AP exams, and contradict the table.
+    stated = columns.get(STATED_VIEW)
+    if stated is None or np.count_nonzero(stated.codes != UNKNOWN) <= np.count_nonzero(views):
+        groupings.append(_unknown_last("View", VIEWS, views))
+    for name, column in columns.items():
         groupings.append(_by_attribute(name, column, facts))
     return [each for each in groupings if each.codes.min() < each.codes.max()]
 

@@ -155,6 +155,11 @@ def _ranking(findings: Sequence[FindingResult], is_all: bool) -> str:
     (worst, worst_name), (best, best_name) = by_auc[0], by_auc[-1]
     if len(by_auc) == 1:
         said = f"For {best_name}, its AUC is {_auc(best)}."
+    elif all(finding.is_small for finding in findings):
+        said = (
+            "No finding has enough patients to tell where it does best or worst. Its AUCs run "
+            f"from {worst.value:.2f} to {best.value:.2f}, and luck may explain the gaps."
+        )
     else:
         said = (
             f"{among} does best for {best_name}, with an AUC of {_auc(best)}, and worst for "

@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from corpus.models import Image
 from jobs.models import Job
-from tests.database.building import run_jobs
+from tests.database.building import ingest_for_study, run_jobs
 from tests.database.curation.cohorts.making import ingest_rows, make_cohort
 from tests.database.validation.reports.validating import (
     EIGHT,
@@ -35,6 +36,15 @@ def test_a_threshold_that_these_exams_chose_is_called_so(dataset):
     validation = validate(eight_exams(dataset))
     assert validation.results.findings[0].threshold.value == 0.3  # 3 of 3 found, 3 of 4 cleared
     assert "was chosen on exams that are tested here" in caveats(validation)[0]
+
+
+def test_no_finding_is_called_the_best_when_all_have_few_patients(dataset):
+    eight_exams(dataset)
+    scores = {row[0]: row[4] for row in EIGHT}
+    model = outside_model(dataset, {"mass": scores, "nodule": scores}, "Both")
+    said = opening(validate(model))[1]
+    assert said.startswith("No finding has enough patients to tell")
+    assert "mass" not in said and "nodule" not in said
 
 
 def test_yes_and_no_have_no_calibration_and_need_no_threshold(dataset):
@@ -118,6 +128,24 @@ def test_numbers_come_in_quarters_rare_values_go_unnamed_and_a_century_goes_by_y
         {"east": 239, "rarer values": 2},
     ]
     assert (mass.period, len(mass.months), mass.months[0].name) == ("year", 21, "1990")
+
+
+def test_the_views_of_a_few_images_give_way_to_a_table_that_knows_more(dataset):
+    ingest_for_study(dataset)
+    Image.objects.update(projection="PA")
+    rows = [
+        {"exam_id": f"e{n}", "mass": n % 2, "view_position": "AP" if n < 6 else "PA"}
+        for n in range(12)
+    ]
+    ingest_rows(dataset, rows)
+    labels = {"test-exam-0": 1} | {row["exam_id"]: row["mass"] for row in rows}
+    model = outside_model(dataset, {"mass": labels})
+    table = "exam_id,mass\n" + "".join(f"{exam},{label}\n" for exam, label in labels.items())
+    reference = upload(dataset, table).reference
+    for attributes, expected in (([], ["View"]), (["view_position"], ["view_position"])):
+        validation = validate(model, kind="upload", reference=reference, attributes=attributes)
+        names = [each.name for each in validation.results.findings[0].breakdowns]
+        assert [name for name in names if name not in ("Age", "Sex")] == expected
 
 
 def test_asking_twice_while_it_runs_gives_one_validation(dataset):
