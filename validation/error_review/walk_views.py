@@ -13,6 +13,7 @@ from common.forms import id_in, words_in
 from common.payloads import parse_payload
 from common.refusal import Refusal
 from corpus.images import ENCODERS, VIEWS, best_of_each_view, image_response
+from corpus.models import Image
 from validation.error_review import calls, lookup
 from validation.error_review.marking import GivenMark, marked_calls, save_mark
 from validation.error_review.models import Answer, Reviewed
@@ -39,7 +40,7 @@ def walk_cell(request: DatasetRequest, validation_id: int, key: str, cell: str) 
         "answers": calls.answers_for(own),
         "results_url": reverse("error-review", args=[slug, validation.pk, key]),
         "next_start": end if end < total else None,
-        "setup": _setup(request, validation, listed)
+        "setup": _setup(request, validation, _with_images_first(listed))
         | {
             "start": start,
             "total": total,
@@ -70,6 +71,13 @@ def walk_suspects(request: DatasetRequest, run_id: int) -> HttpResponse:
         },
     }
     return render(request, "error_review/walk.html", context)
+
+
+def _with_images_first(listed: list[calls.ModelCall]) -> list[calls.ModelCall]:
+    """A validation needs no images, but a reviewer does."""
+    images = Image.objects.filter(exam__in=[call.exam_id for call in listed], view__in=VIEWS)
+    with_image = set(images.values_list("exam", flat=True))
+    return sorted(listed, key=lambda call: call.exam_id not in with_image)
 
 
 def _setup(

@@ -2,8 +2,14 @@ import csv
 import io
 import uuid
 
-from tests.database.building import client_of, url
+from tests.database.building import client_of, ingest_for_study, url
 from tests.database.validation.error_review.reviewing import mark
+from tests.database.validation.reports.validating import (
+    eight_exams,
+    outside_model,
+    upload,
+    validate,
+)
 from validation.error_review import walk_views
 from validation.reports.validations import delete_validation
 
@@ -26,6 +32,20 @@ def test_the_viewer_gets_a_cell_in_batches_with_everyones_marks(
     second = client.get(address, {"start": first["next_start"]}).context
     assert [each["score"] for each in second["setup"]["calls"]] == [0.2]
     assert second["next_start"] is None
+
+
+def test_exams_without_an_image_come_last_and_say_what_to_do(dataset, admin):
+    ingest_for_study(dataset)
+    eight_exams(dataset)
+    model = outside_model(dataset, {"mass": {"a": 0.1, "test-exam-0": 0.2}}, "B", threshold=0.5)
+    reference = upload(dataset, "exam_id,mass\na,1\ntest-exam-0,1").reference
+    validation = validate(model, kind="upload", reference=reference)
+    client = client_of(admin)
+    page = client.get(url("review-errors", dataset, validation.pk, "mass", "false-negative"))
+    calls = page.context["setup"]["calls"]
+    assert [each["score"] for each in calls] == [0.2, 0.1]
+    cards = [client.get(url("reviewed-exam", dataset, each["exam"])).text for each in calls]
+    assert ["no image either" in card for card in cards] == [False, True]
 
 
 def test_a_program_lists_marks_and_reads_the_figures(dataset, validation, admin):
