@@ -24,5 +24,5 @@ def finished_runs(dataset: Dataset) -> QuerySet[Run]:
 class ReferenceForm(forms.Form):
     file = TableField(
         help_text="Columns: case (the exam id), finding, truth (1 or 0). "
-        "Whatever it leaves out or empty stays as it is."
+        "“All grades as CSV” lists the cases. Whatever the file leaves out or empty stays as it is."
     )

@@ -38,7 +38,7 @@ def missing_people(study: Study) -> list[str]:
     if study.groups > 1 and readers < 2 * study.groups:
         causes.append(f"{study.groups} groups need at least {2 * study.groups} readers, two each.")
     elif readers < 2:
-        causes.append("Agreement needs at least two readers. TextRay had three.")
+        causes.append("A study needs at least two readers.")
     if study.has_panel and members_of(study).count() < 2:
         causes.append("The reference panel needs at least two members. Three are usual.")
     if study.panel_rule == Study.PanelRule.ADJUDICATION and not adjudicators_of(study).exists():

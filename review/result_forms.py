@@ -79,38 +79,50 @@ class PowerForm(PlanningForm):
     readers = forms.IntegerField(initial=10)
     effect = forms.FloatField(
         initial=0.05,
-        label="True difference",
-        help_text="The smallest that matters. For non-inferiority, the one you expect: often 0.",
+        label="Effect to detect",
+        help_text="The smallest gain that would matter: 0.05 takes an AUC from 0.85 to 0.90. "
+        "With a margin, give the gain that you expect, which is often 0.",
     )
     margin = forms.FloatField(
         required=False,
         label="Non-inferiority margin",
-        help_text="The loss to rule out. Leave it empty to test for a difference.",
+        help_text="Usually empty. To show only that reading is no worse, give the largest loss "
+        "that you would accept.",
     )
     power = forms.FloatField(
-        initial=USUAL_POWER, help_text="The chance that the study shows what is true."
+        initial=USUAL_POWER,
+        help_text="The chance that the study shows the effect, if it is there. 0.8 means 80%.",
     )
     groups = forms.IntegerField(
         initial=1, help_text="With more than one, each group of readers has its own cases."
     )
     seconds = forms.FloatField(label="Seconds to read one case")
-    endpoint = forms.ChoiceField(choices=ENDPOINTS[:3], initial=USUAL.endpoint.value)
-    expected = forms.FloatField(initial=USUAL.expected, label="The readers' usual figure for it")
+    endpoint = forms.ChoiceField(
+        choices=ENDPOINTS[:3],
+        initial=USUAL.endpoint.value,
+        help_text="The figure that the study compares.",
+    )
+    expected = forms.FloatField(
+        initial=USUAL.expected,
+        label="The readers' usual figure for the endpoint",
+        help_text="Without the model. Write 85% as 0.85.",
+    )
     positive_share = forms.FloatField(initial=USUAL.positive_share, label="Share of positive cases")
     gain_sd = forms.FloatField(
         initial=USUAL.gain_sd,
         label="Spread of the readers' gains",
-        help_text="The standard deviation of the true difference, from reader to reader.",
+        help_text="How much the gain differs from reader to reader, as a standard deviation. "
+        "If unsure, keep this and the next two.",
     )
     own_correlation = forms.FloatField(
         initial=USUAL.own_correlation,
         label="Correlation within a reader (r1)",
-        help_text="How far one reader finds the same cases hard under both treatments.",
+        help_text="How far one reader finds the same cases hard with and without the model.",
     )
     shared_correlation = forms.FloatField(
         initial=USUAL.shared_correlation,
         label="Correlation between readers (r2 \N{MINUS SIGN} r3)",
-        help_text="How far a treatment helps all readers on the same cases.",
+        help_text="How far the model helps all readers on the same cases.",
     )
 
 

@@ -1,5 +1,6 @@
 """The organiser's forms: a study's design, its questions, its people and amendments to it."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from accounts.models import Role, User
 from common.forms import refusals_as_errors
 from common.uploads import on_disk
 from corpus.formats.tables import Table
+from corpus.inventory import counts_of
 from curation.cohorts.fields import CohortField
 from curation.forms import PatternField
 from review.amendments import Amendment, Experience
@@ -60,17 +62,20 @@ class StudyForm(forms.ModelForm):
     )
     cohort = CohortField(
         empty_label="None: draw from a split",
-        help_text="Using it freezes it. Readers are blinded to every split that it touches.",
+        help_text="Once used, it cannot be changed. Readers are blinded to every split that it "
+        "touches.",
     )
     stratify_by = forms.ChoiceField(
-        required=False, help_text="Controls the mix of cases within each pool."
+        required=False,
+        help_text="Controls the mix of cases within each pool, such as how many are women.",
     )
     margin = forms.FloatField(
         min_value=0.001,
         max_value=0.5,
         required=False,
         label="Non-inferiority margin for the agreement rate",
-        help_text="Such as 0.05. Without one, no model is called non-inferior.",
+        help_text="How much less than a radiologist a model may agree with the readers and still "
+        "count as no worse, such as 0.05. Leave it empty to make no such claim.",
     )
     case_list = TableField(
         required=False, help_text="A table with an exam_id column, in place of the two pools."
@@ -120,7 +125,7 @@ class StudyForm(forms.ModelForm):
             "randoms": "Random pool",
             "practice": "Practice cases",
             "repeats": "Hidden repeats",
-            "allocation": "Take from the strata",
+            "allocation": "How many of each kind",
             "one_per_patient": "One exam per patient",
             "panel_rule": "Reference panel",
             "panel_sees_report": "The panel reads with the report",
@@ -132,7 +137,9 @@ class StudyForm(forms.ModelForm):
         }
         help_texts = {
             "title": "Readers see it, and the instructions.",
-            "seed": "The same seed draws the same cases.",
+            "split": "Patients are split into training, validation and test. A model that was "
+            "trained here has not seen the test patients.",
+            "seed": "Any number will do. The same one draws the same cases.",
             "endpoint_margin": "How much worse would still be acceptable, such as 0.05, or seconds "
             "for reading time. Without one, the test is whether it is better.",
             "sizing": "It goes into the protocol and the report.",
@@ -153,6 +160,9 @@ class StudyForm(forms.ModelForm):
         initial: dict[str, object] = {"run": next(iter(self._models), ""), **(suggested or {})}
         if initial.get("design") in (Study.Design.SEQUENTIAL, Study.Design.CROSSOVER):
             initial.setdefault("primary_endpoint", Study.Endpoint.AUC)
+        self.lacks_reports = not (is_blinded or counts_of(dataset).reports)
+        if self.lacks_reports:
+            initial |= _draw_without_reports(study, initial)
         if study.pk:
             asked = [question.finding_id for question in study.questions.all()]
             initial = {"findings": asked, "run": model_choice(study.model)}
@@ -227,6 +237,17 @@ class StudyForm(forms.ModelForm):
         return differences
 
 
+def _draw_without_reports(study: Study, initial: Mapping[str, object]) -> dict[str, object]:
+    """A text search would find nothing, so labels have to supply the positive cases."""
+    sizes = [str(initial.get(name, getattr(study, name))) for name in ("positives", "randoms")]
+    draw: dict[str, object] = {}
+    with contextlib.suppress(ValueError):  # The sizes can come from the page's address.
+        draw = {"positives": 0, "randoms": sum(map(int, sizes))}
+    if study.dataset.label_sets.exists():
+        draw |= {"stratify_by": "label", "allocation": Study.Allocation.EQUAL}
+    return draw
+
+
 def _in_words(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -237,8 +258,8 @@ class QuestionForm(forms.Form):
     pattern = PatternField(label="Search for")
     threshold = forms.FloatField(
         required=False,
-        help_text="The model calls a case positive from this score up. Leave it empty to tune a "
-        "run's on validation data, or to take the one that was stated with an outside model.",
+        help_text="The model calls a case positive from this score up. Left empty, an outside "
+        "model has its maker's, and one that was trained here has one tuned on validation data.",
     )
 
 

@@ -18,14 +18,21 @@ class ValidationForm(forms.Form):
     model = ModelField(empty_label=None)
     cohort = CohortField(
         empty_label="The model's own exams",
-        help_text="Its own exams are those in its table of scores, or a run's test split. "
-        "Choose a cohort to see which exams it failed to score. Using a cohort freezes it.",
+        help_text="The exams to test it on. Its own are those in its table of scores or, if it was "
+        "trained here, those kept back for testing. A cohort is a selection that you make under "
+        "Data. With one, you also see which exams the model failed to score. Once used, a cohort "
+        "cannot be changed.",
     )
     reference = forms.ChoiceField(
         help_text="What counts as the truth.",
         error_messages={"invalid_choice": "That reference has been deleted."},
     )
-    other_model = ModelField(required=False, label="Compare with", empty_label="No other model")
+    other_model = ModelField(
+        required=False,
+        label="Compare with",
+        empty_label="No other model",
+        help_text="A second model, which is judged on the same exams.",
+    )
     attributes = forms.MultipleChoiceField(
         required=False,
         label="Subgroups, besides age, sex and view",

@@ -6,8 +6,8 @@ from common.refusal import Refusal
 from corpus.embargoes import withheld_splits
 from review.models import Study
 from review.sampling import Candidate, draw_pools
-from tests.database.building import build_labels, client_of, draft_study
-from tests.database.curation.cohorts.making import make_cohort
+from tests.database.building import build_labels, client_of, draft_study, url
+from tests.database.curation.cohorts.making import ingest_rows, make_cohort
 from tests.database.review.steps import address, close, drawn, text_of
 from tests.database.review.trials import open_trial
 
@@ -52,3 +52,18 @@ def test_cases_can_be_stratified_by_a_label(dataset, admin, readers):
     assert "was not stratified" in text_of(client_of(admin).get(address("study", unaged)))
     with pytest.raises(Refusal, match="cannot be stratified by 'height'"):
         draft_study(dataset, admin, stratify_by="height")
+
+
+def test_without_reports_a_planned_study_starts_with_all_its_cases_by_label(dataset, admin):
+    ingest_rows(dataset, [{"exam_id": "a", "mass": 1}, {"exam_id": "b", "mass": 0}])
+    client, new = client_of(admin), url("new-study", dataset)
+    page = client.get(new, {"positives": 9, "randoms": 10})
+    names = ("positives", "randoms", "stratify_by", "allocation")
+    assert [page.context["form"][name].value() for name in names] == [0, 19, "label", "equal"]
+    assert "This dataset has no reports" in text_of(page)
+    assert client.get(new, {"positives": "many"}).status_code == 200
+
+
+def test_with_reports_a_study_starts_with_a_positive_pool(dataset, admin, readers):
+    form = client_of(admin).get(url("new-study", dataset)).context["form"]
+    assert form["positives"].value() == 30 and not form["stratify_by"].value()
