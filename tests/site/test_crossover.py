@@ -17,7 +17,6 @@ from tests.site.test_every_page import faults_of
 from tests.site.test_whole_loop import click
 from tests.site.trial_ward import EXAMS, HEIGHT, JUDGE, MODEL_SCORES, NARROWEST, PANEL, READERS
 
-
 TRUTH = np.arange(EXAMS) % 2 == 0
 STEPS = ("aided", "unaided")
 # Aided and unaided, by reader and exam.

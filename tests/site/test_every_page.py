@@ -4,6 +4,8 @@ import json
 import re
 
 from axe_playwright_python.sync_playwright import Axe
+from django.db.models import Value
+from django.db.models.functions import Concat
 from playwright.sync_api import expect
 
 from tests.routes import addresses
@@ -15,17 +17,35 @@ AXE_OPTIONS = {
     "light": {"resultTypes": ["violations"]},
     "dark": {"resultTypes": ["violations"], "runOnly": ["color-contrast", "link-in-text-block"]},
 }
+WINDOWS = [(800, 600), (2560, 1440), (1200, 1920), (1366, 768)]
 FILL = """
 import json
 from accounts.invitations import issue_link
 from catalog.datasets import create_dataset
 from tests.database.building import member
 from tests.database.world import World
+from tests.site.test_every_page import give_long_names
 world = World()
+give_long_names(world.dataset)
 member(create_dataset("Empty", None), "admin", "admin", "reader")
 links = {role: issue_link(user, "") for role, user in world.people.items()}
 print(json.dumps([world.values, world.closed.pk, links]))
 """
+
+
+def give_long_names(dataset):
+    """As people and their programs write them: with spaces, and without."""
+    ending = Value(" of the north wing Chest_X_rays_2019_to_2024_final_corrected_v2_copy")
+    for rows, field in (
+        (type(dataset).objects.filter(pk=dataset.pk), "name"),
+        (dataset.studies, "title"),
+        (dataset.cohorts, "name"),
+        (dataset.models, "name"),
+        (dataset.label_sets, "name"),
+        (dataset.label_checks, "name"),
+        (dataset.uploaded_references, "name"),
+    ):
+        rows.update(**{field: Concat(field, ending)})
 
 
 def faults_of(page):
@@ -33,10 +53,9 @@ def faults_of(page):
     for scheme, options in AXE_OPTIONS.items():
         page.emulate_media(color_scheme=scheme)
         for each in Axe().run(page, options=options).response["violations"]:
-            if each["impact"] in ("serious", "critical"):
-                faults.append((scheme, each["id"], each["nodes"][0]["html"]))
-    for width in (800, 1366):
-        page.set_viewport_size({"width": width, "height": 768})
+            faults.append((scheme, each["id"], each["nodes"][0]["html"]))
+    for width, height in WINDOWS:
+        page.set_viewport_size({"width": width, "height": height})
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append(f"wider than a window of {width}")
     faults += re.findall(SPACE_BEFORE_PUNCTUATION, page.locator("main").inner_text())
@@ -45,7 +64,7 @@ def faults_of(page):
     return faults
 
 
-def test_no_page_has_a_serious_accessibility_violation_or_a_console_error(site, browser):
+def test_no_page_has_an_accessibility_violation_or_a_console_error(site, browser):
     site.migrate()
     values, closed, links = json.loads(site.python(FILL).splitlines()[-1])
     site.start("serve", "--web-only")
