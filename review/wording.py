@@ -15,7 +15,8 @@ def amount(value: float | None, endpoint: Endpoint) -> str:
         return "undefined"
     if endpoint == Endpoint.TIME:
         return f"{value:.1f} s"
-    return f"{value:.1%}" if endpoint in SHARES else f"{value:.3f}"
+    # Rounding errors can leave a mean of zeros just below zero, and "z" drops that sign.
+    return f"{value:z.1%}" if endpoint in SHARES else f"{value:z.3f}"
 
 
 def change(value: float, endpoint: Endpoint) -> str:
