@@ -12,7 +12,7 @@ from review.stats.agreement import Answers
 from review.stats.hypotheses import ALPHA, holm, non_inferiority, superiority
 from review.stats.mrmc import analyse_mrmc
 from review.stats.pilots import pilot_if_any
-from review.stats.readings import DELONG, JACKKNIFE, Endpoint, Ratings
+from review.stats.readings import DELONG, JACKKNIFE, Endpoint, Ratings, classes_of
 from review.stats.standalone import compare_with_readers
 from review.stats.verdicts import NO_VERDICT, overturned
 from validation.scores.findings import Scale
@@ -41,6 +41,9 @@ def planned_endpoints(
         rows = [row for row in rows if row.standing == Standing.PRIMARY]
         for row in rows:
             row.undefined = NO_REFERENCE
+    else:
+        for row in rows:
+            row.undefined = _lack_of_cases(row.endpoint, sheet.truth) or row.undefined
     if study.is_crossover and _is_primary_finding(study, sheet):
         rows.append(_reading_time(study, answers, sheet))
     for row in rows:
@@ -111,6 +114,20 @@ def _is_primary_finding(study: Study, sheet: AnswerSheet) -> bool:
 def _can_compare(endpoint: Endpoint, sheet: AnswerSheet, scale: str) -> bool:
     """An AUC of yes-or-no answers is lower than one of ratings, however good the answers."""
     return endpoint != Endpoint.AUC or (sheet.is_rated and scale != Scale.YES_NO)
+
+
+def _lack_of_cases(endpoint: Endpoint, truth: Answers) -> str:
+    """Empty if the reference has enough. If not, the cause is there, and not with the readers."""
+    known = truth[~np.isnan(truth)] == 1
+    if all(cases.sum() >= 2 for cases in classes_of(known, endpoint)):
+        return ""
+    cause = (
+        f"The analysis needs at least {endpoint.needs}, and the reference standard has "
+        f"{known.sum():,} positive and {(~known).sum():,} negative."
+    )
+    if unknown := len(truth) - len(known):
+        cause += f" It has no answer for the other {unknown:,}."
+    return cause
 
 
 def _planned_row(

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from review import studies
+from review import references, studies
 from review.endpoint_results import correct_secondary
 from review.models import Grade, Study
 from review.results import QuestionResult
@@ -159,6 +159,23 @@ def test_a_changed_answer_adds_to_the_reading_time_which_needs_no_reference(data
     assert time["mrmc"]["by_reader"] == [[12, 10], [10, 10]]
     page = text_of(client_of(admin).get(address("study-results", study)))
     assert "needs a reference standard" in page
+
+
+def test_a_reference_with_too_few_positive_cases_is_named_as_the_cause(dataset, admin):
+    simulated = simulated_draft(dataset, admin, cases=6, readers=2, design="sequential")
+    studies.open_study(simulated.study, admin)
+    read_everything(simulated)
+    study = closed(simulated, admin, with_reference=False).study
+    opinions = study.questions.get().opinions.order_by("pk").values_list("pk", flat=True)
+    truths = dict(zip(opinions, [True, False, False, False], strict=False))
+    references.set_reference(study, admin, truths, Study.Reference.UPLOADED)
+    run_jobs()
+    [heart] = results(study, admin)
+    assert row_of(heart, "auc", "aid")["undefined"] == (
+        "The analysis needs at least two positive and two negative cases, and the reference "
+        "standard has 1 positive and 3 negative. It has no answer for the other 2."
+    )
+    assert row_of(heart, "specificity", "aid")["mrmc"]
 
 
 def test_the_aided_test_that_0_1_0_stored_is_still_shown_and_drawn(dataset, admin):
