@@ -22,6 +22,7 @@ from review.stats.agreement import RESAMPLES
 from review.stats.readings import DELONG, Endpoint
 from review.strata import stratifier_name
 from review.study_figures import corrected_tests
+from validation.scores.findings import Scale
 
 PROCEDURES = {
     "unaided": "Readers read the images alone, and never saw a model's output.",
@@ -105,6 +106,8 @@ def _model(facts: Facts) -> Iterator[str]:
         if exams := run.exam_counts:
             yield f"It was trained on {exams.train:,} exams and tuned on {exams.validation:,}."
         yield "It was trained on no patient of this study."
+    elif study.outside_model and study.outside_model.is_simulated:
+        yield f"The model was {study.outside_model}. No real model gave its scores."
     elif study.outside_model:
         yield (
             f"The model was {study.outside_model}. Its scores were computed elsewhere and "
@@ -151,7 +154,9 @@ def _reading(facts: Facts) -> Iterator[str]:
         yield from _washout(facts)
     if study.is_aided:
         heat = ", with a heat map" if study.run else ""
-        yield f"The output was the model's answer for each finding{heat}."
+        has_scores = any(each.question.score_scale != Scale.YES_NO for each in facts.answers.sheets)
+        output = "score, and whether that reached its threshold" if has_scores else "answer"
+        yield f"For each finding, the output was the model's {output}{heat}."
     yield (
         "Each reader had the cases in a random order of their own, and was shown neither the "
         "report, clinical information, the reference standard nor other readers' answers."

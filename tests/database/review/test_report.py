@@ -50,6 +50,7 @@ def test_the_report_tells_what_was_done_and_its_data_give_its_results(dataset, a
         "corrected their p values for 6 tests",
         "Covariances were estimated by the jackknife.",
         "The model gave no score for it in 1 case.",
+        "the output was the model's score, and whether that reached its threshold.",
     ):
         assert said in text
     assert len(page.select("img[src^='data:image/svg']")) == 5
@@ -138,3 +139,17 @@ def test_the_flow_begins_with_a_cohorts_criteria_unless_they_count_withheld_exam
     assert steps[4].left_out == "Not drawn: 5\nUsed for practice only: 1"
     impose_embargo("study:0", admin, dataset, "train")
     assert flow_steps(facts_of(study, admin)) == steps[2:]
+
+
+def test_the_results_and_the_report_warn_of_a_simulated_model(dataset, admin):
+    simulated = simulated_draft(dataset, admin, cases=4, readers=2)
+    dataset.models.update(is_simulated=True)
+    studies.open_study(simulated.study, admin)
+    read_everything(simulated)
+    study, client = closed(simulated, admin).study, client_of(admin)
+    warning = "scores are simulated. No real model gave them."
+    assert warning in text_of(client.get(address("study-results", study)))
+    archive = zipfile.ZipFile(io.BytesIO(client.get(address("api-study-report", study)).content))
+    report = archive.read("report.html").decode()
+    assert warning in report
+    assert "computed elsewhere" not in report
