@@ -57,7 +57,12 @@ def _build(visible: Visible, current: LabelSet | None) -> Step:
     if changes := why_stale(current, visible):
         state = f"They are out of date after {', '.join(plain_changes(changes))}."
         return Step(name, state, "Build the labels again", url, for_curators=True)
-    state = f"They cover {counted(totals_of(current, visible.withheld).exams, 'exam')}."
+    exams = totals_of(current, visible.withheld).exams
+    # A blinded reader may see none of a label set that has many.
+    if not exams and not visible.is_blinded:
+        state = "They cover no exam. Tag more sentences, or count suggestions too."
+        return Step(name, state, "Build the labels again", url, for_curators=True)
+    state = f"They cover {counted(exams, 'exam')}."
     url = url_in(visible.dataset, "label-set", current.pk)
     return Step(name, state, "See the labels", url, done=True, for_curators=True)
 

@@ -1,8 +1,10 @@
 from accounts.models import Dataset
 from catalog.goals.steps import Goal, Step, counted, url_in
 from corpus.inventory import Counts
+from curation.labels.label_counts import totals_of
 from curation.visibility import Visible
 from jobs.models import Job
+from validation.reports.label_references import LABEL_SET
 from validation.reports.references import KINDS
 
 NAME = "Validate a model"
@@ -31,7 +33,7 @@ def _import(dataset: Dataset, counts: Counts) -> Step:
 
 def _reference(dataset: Dataset, counts: Counts) -> Step:
     name, uploads = "Have answers to judge it by", url_in(dataset, "uploaded-references")
-    ready = [kind.title.lower() for kind in KINDS.values() if kind.choices(dataset).exists()]
+    ready = [kind.title.lower() for key, kind in KINDS.items() if _has_answers(dataset, key)]
     if ready:
         return Step(name, f"Ready: {', '.join(ready)}.", "Upload answers", uploads, done=True)
     state = "Build labels from the reports, or upload answers of your own."
@@ -39,6 +41,13 @@ def _reference(dataset: Dataset, counts: Counts) -> Step:
         url = url_in(dataset, "label-sets")
         return Step(name, state, "Build labels from the reports", url, for_curators=True)
     return Step(name, state, "Upload answers", uploads)
+
+
+def _has_answers(dataset: Dataset, kind: str) -> bool:
+    if kind == LABEL_SET:
+        # One that was built before any tagging is empty.
+        return any(totals_of(label_set).exams for label_set in dataset.label_sets.all())
+    return KINDS[kind].choices(dataset).exists()
 
 
 def _scores(dataset: Dataset) -> Step:

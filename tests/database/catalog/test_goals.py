@@ -46,6 +46,13 @@ def test_validating_needs_neither_tags_nor_images(dataset, admin):
     }
 
 
+def test_an_empty_label_set_completes_no_step(dataset, admin):
+    building.ingest(dataset, [{"exam_id": "1", "report": "Mass."}])
+    building.build_labels(dataset)
+    assert "They cover no exam." in goals(dataset, admin)[LABEL].text
+    assert actions(dataset, admin)[VALIDATE] == "Next: Build labels from the reports"
+
+
 def test_labels_are_built_again_after_a_tag_and_then_checked(dataset, admin):
     building.ingest(dataset, [{"exam_id": "1", "report": "Okapi."}])
     building.build_labels(dataset, trust="suggestions")
