@@ -153,3 +153,15 @@ def test_the_results_and_the_report_warn_of_a_simulated_model(dataset, admin):
     report = archive.read("report.html").decode()
     assert warning in report
     assert "computed elsewhere" not in report
+
+
+def test_the_report_opens_by_saying_that_the_protocol_was_not_kept(dataset, admin):
+    simulated = simulated_draft(dataset, admin, cases=4, readers=2)
+    studies.open_study(simulated.study, admin)
+    read_everything(simulated)
+    study, client = closed(simulated, admin).study, client_of(admin)
+    before = study.deviations.count()
+    study.deviations.create(kind="noted", description="A reader changed monitors.")
+    archive = zipfile.ZipFile(io.BytesIO(client.get(address("api-study-report", study)).content))
+    opening = archive.read("report.html").decode().partition("<h2>Methods")[0]
+    assert f"departed from its protocol in {before + 1} way" in " ".join(opening.split())
