@@ -125,7 +125,8 @@ def answer_case(page, key):
 
 def sign_in(page, site, username):
     """In a tab of its own, so that `page` stays as it is. Whoever was signed in no longer is."""
-    page.context.clear_cookies()
+    # Without a CSRF cookie, a polling page and this tab would race to set one.
+    page.context.clear_cookies(name="sessionid")
     tab = page.context.new_page()
     tab.goto(site.url)
     tab.get_by_label("Username").fill(username)

@@ -34,7 +34,7 @@ def test_a_live_page_says_when_it_is_out_of_date_and_recovers(ward, page):
     expect_out_of_date("cannot be reached")
     page.route(page.url, lambda route: route.fulfill(status=502))
     expect_out_of_date("error 502")
-    page.context.clear_cookies()
+    page.context.clear_cookies(name="sessionid")
     page.unroute(page.url)
     expect_out_of_date("You are signed out")
     sign_in(page, ward, "admin").close()
