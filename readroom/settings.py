@@ -11,7 +11,7 @@ from readroom.home import prepare_home, stored_key
 
 _OFF = ("off", "no", "false", "0")
 
-READROOM_VERSION = "0.1.0"
+READROOM_VERSION = "0.2.0"
 READROOM_HOME = prepare_home()
 READROOM_IMPORT_DIR = Path(
     os.environ.get("READROOM_IMPORT_DIR") or READROOM_HOME / "import"

@@ -96,6 +96,12 @@ def test_its_site_gives_the_same_answers_and_finishes_its_jobs(release, source, 
 
     [now] = site.result("predict", "--run=1", release / "frontal.png")["predictions"].values()
     assert [pytest.approx(now, abs=1e-4)] == list(stored["prediction"]["predictions"].values())
+    for pk, then in stored.get("runs_on_features", {}).items():
+        [now] = site.result("predict", f"--run={pk}", release / "frontal.png")[
+            "predictions"
+        ].values()
+        # Some processors encode in bfloat16.
+        assert [pytest.approx(now, abs=0.02)] == list(then["predictions"].values())
 
 
 def test_its_downloaded_model_scores_as_it_did(release, tmp_path):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from review import references, studies
 from review.models import Assignment, Grade, Study
-from tests.database.building import ingest, member, patients_in, run_jobs
+from tests.database.building import ingest_paths, member, patients_in, run_jobs, write_table
 from tests.database.validation.reports.validating import outside_model
 
 TEXTS = {"cardiomegaly": "Mild cardiomegaly.", "mass": "A lung mass."}
@@ -25,7 +25,9 @@ class Simulated:
     seconds: dict = field(default_factory=dict)  # by treatment, reader's name and exam id
 
 
-def simulated_draft(dataset, by, cases=24, readers=4, findings=("cardiomegaly",), **design):
+def simulated_draft(
+    dataset, by, cases=24, readers=4, findings=("cardiomegaly",), files_under=None, **design
+):
     """On a 0 to 100 scale, with an outside model that has no score for the last exam."""
     generator = np.random.default_rng(1)
     exams = [f"exam-{number}" for number in range(cases)]
@@ -42,7 +44,7 @@ def simulated_draft(dataset, by, cases=24, readers=4, findings=("cardiomegaly",)
         }
         for number, (exam, patient) in enumerate(zip(exams, patients_in("test"), strict=False))
     ]
-    ingest(dataset, rows)
+    ingest_paths(dataset, write_table(rows, files_under))
     scores = {
         key: {exam: _score(generator, own[exam], 1.8) / 100 for exam in exams[:-1]}
         for key, own in truth.items()
