@@ -2,10 +2,14 @@
 
 import functools
 
-from manual.pages import Section, all_pages
+from django.conf import settings
+
+from manual.pages import Section, read_page
 
 
 @functools.cache
 def terms() -> dict[str, Section]:
     """By their name in lower case."""
-    return {section.heading.lower(): section for section in all_pages()["glossary"].sections[1:]}
+    # Not through `all_pages`, which would hold up a process's first result page for a second.
+    glossary = read_page(settings.READROOM_DOCS / "glossary.md")
+    return {section.heading.lower(): section for section in glossary.sections[1:]}

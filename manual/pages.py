@@ -60,7 +60,7 @@ def address_of(page: str, anchor: str = "") -> str:
 
 @functools.cache
 def all_pages() -> dict[str, Page]:
-    return {file.stem: _read(file) for file in sorted(settings.READROOM_DOCS.glob("*.md"))}
+    return {file.stem: read_page(file) for file in sorted(settings.READROOM_DOCS.glob("*.md"))}
 
 
 @functools.cache
@@ -83,7 +83,7 @@ def chapters() -> list[Chapter]:
     return found
 
 
-def _read(file: Path) -> Page:
+def read_page(file: Path) -> Page:
     tokens = MARKDOWN.parse(file.read_text("utf-8"))
     for token in tokens:
         for child in token.children or []:

@@ -110,3 +110,10 @@ def test_a_term_carries_its_explanation_and_every_term_in_a_template_has_one():
     for file in (ROOT / "templates").rglob("*.html"):
         for _, name in re.findall(r"""{% term (["'])(.+?)\1""", file.read_text()):
             assert name.lower() in terms(), file
+
+
+def test_explaining_a_term_does_not_read_the_whole_manual():
+    terms.cache_clear()
+    all_pages.cache_clear()
+    assert "auc" in terms()
+    assert all_pages.cache_info().misses == 0
