@@ -35,7 +35,7 @@ def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> 
     if tags - tagging_of(dataset).tags_seen < new_tags:
         return
     last = dataset.jobs.filter(kind=REFRESH).first()
-    if last is None or not (last.is_active or _is_resting(last)):
+    if last is None or not (last.is_active or _is_resting(last, QUICK_SECONDS)):
         request_refresh(dataset, None)
     elif _rerank_is_due(dataset, tags) and _refreshes_are_slow(dataset):
         send_once(RERANK, dataset, None)
@@ -45,6 +45,9 @@ def _rerank_is_due(dataset: Dataset, tags: int) -> bool:
     last = dataset.jobs.filter(kind=RERANK).first()
     if last is None:
         return True
+    # A large team makes enough tags every second, and would keep a worker at this for good.
+    if _is_resting(last):
+        return False
     if result := last.result_as(Reranked):
         return tags - result.tags_seen >= TAGS_BETWEEN_REFRESHES
     return False  # It is under way, or has failed and would fail after every tag.
@@ -65,8 +68,8 @@ def refresh_if_outdated(dataset: Dataset, lexicon_version: str) -> None:
         request_refresh(dataset, None)
 
 
-def _is_resting(job: Job) -> bool:
-    if not job.finished_at or not job.seconds or job.seconds < QUICK_SECONDS:
+def _is_resting(job: Job, if_longer_than: float = 0) -> bool:
+    if not job.finished_at or not job.seconds or job.seconds < if_longer_than:
         return False
     rested = (timezone.now() - job.finished_at).total_seconds()
     return rested < min(REST_FACTOR * job.seconds, LONGEST_REST_SECONDS)
