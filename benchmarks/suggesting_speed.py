@@ -1,7 +1,8 @@
 """Open-i reports per second, from text to findings, beside medspaCy with ConText.
 
-medspaCy is no dependency of Readroom: `pip install medspacy` first. Both sides get the findings
-and impression of each report. Readroom reads each distinct sentence once, as it does in a site.
+medspaCy is no dependency of Readroom: `pip install medspacy` first, in an environment that you can
+throw away, since it brings an older spaCy and NumPy. Both sides get the findings and impression of
+each report. Readroom reads each distinct sentence once, as it does in a site.
 """
 
 import time
