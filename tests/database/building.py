@@ -6,6 +6,7 @@ import itertools
 import json
 import tempfile
 import uuid
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from accounts.members import add_member
 from accounts.tokens import issue_token
@@ -54,6 +56,11 @@ def run_jobs(may_fail=False):
             job.error,
             list(job.log.values_list("text")),
         )
+
+
+def backdate_jobs(jobs, *, took, ended_ago):
+    ended = timezone.now() - timedelta(seconds=ended_ago)
+    jobs.update(started_at=ended - timedelta(seconds=took), finished_at=ended)
 
 
 def command(*arguments):

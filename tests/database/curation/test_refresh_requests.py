@@ -1,11 +1,9 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
 from curation.models import Tagging
 from curation.refresh_requests import active_refresh, refresh_if_due
 from tests.database.building import (
+    backdate_jobs,
     client_of,
     ingest_reports,
     tag,
@@ -19,8 +17,7 @@ from tests.database.building import (
 )
 def test_a_slow_refresh_rests_before_tags_start_the_next(dataset, curator, took, ended_ago, is_due):
     ingest_reports(dataset, "Alpha.")
-    ended = timezone.now() - timedelta(seconds=ended_ago)
-    dataset.jobs.update(started_at=ended - timedelta(seconds=took), finished_at=ended)
+    backdate_jobs(dataset.jobs, took=took, ended_ago=ended_ago)
     tag(dataset, curator, "Alpha.", "neutral")
     refresh_if_due(dataset, new_tags=1)
     assert bool(active_refresh(dataset)) == is_due

@@ -1,14 +1,11 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
 from curation import refresh_requests
 from curation.refresh_requests import REFRESH, RERANK, refresh_if_due
 from curation.rules.approval import approve_rule, revoke_rule
 from curation.tagging.reranking import HEAD
 from jobs.dispatch import run_job
-from tests.database.building import ingest_reports, run_jobs, sentence, tag
+from tests.database.building import backdate_jobs, ingest_reports, run_jobs, sentence, tag
 
 
 @pytest.fixture(autouse=True)
@@ -21,12 +18,6 @@ def rerank_alone(dataset):
     run_job(dataset.jobs.get(kind=RERANK, state="queued").pk)
     assert dataset.jobs.filter(kind=RERANK).first().state == "done"
     assert dataset.jobs.filter(kind=REFRESH, state="queued").exists()
-
-
-def backdate_rerank(dataset, *, took, rested):
-    finished = timezone.now() - timedelta(seconds=rested)
-    started = finished - timedelta(seconds=took)
-    dataset.jobs.filter(kind=RERANK).update(started_at=started, finished_at=finished)
 
 
 def queue(dataset):
@@ -61,7 +52,7 @@ def test_tags_reorder_the_queue_while_a_refresh_is_under_way(dataset, curator):
     rerank_alone(dataset)
     for text in ("One.", "Two.", "Three."):
         tag(dataset, curator, text, "neutral")
-    backdate_rerank(dataset, took=1, rested=60)
+    backdate_jobs(dataset.jobs.filter(kind=RERANK), took=1, ended_ago=60)
     refresh_if_due(dataset, 1)
     rerank_alone(dataset)
     assert queue(dataset) == ["Beta.", "Alpha."]
@@ -75,6 +66,6 @@ def test_busy_taggers_do_not_keep_a_worker_ranking(dataset, curator, rested, is_
     refresh_requests.request_refresh(dataset, None)
     rerank_alone(dataset)
     tag(dataset, curator, "Alpha.", "neutral")
-    backdate_rerank(dataset, took=100, rested=rested)
+    backdate_jobs(dataset.jobs.filter(kind=RERANK), took=100, ended_ago=rested)
     refresh_if_due(dataset, 1)
     assert dataset.jobs.filter(kind=RERANK, state="queued").exists() == is_due
