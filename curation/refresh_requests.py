@@ -34,11 +34,20 @@ def refresh_if_due(dataset: Dataset, new_tags: int = TAGS_BETWEEN_REFRESHES) -> 
     tags = dataset.tags.count()
     if tags - tagging_of(dataset).tags_seen < new_tags:
         return
-    last = dataset.jobs.filter(kind=REFRESH).first()
-    if last is None or not (last.is_active or _is_resting(last, QUICK_SECONDS)):
+    if _refresh_is_due(dataset):
         request_refresh(dataset, None)
     elif _rerank_is_due(dataset, tags) and _refreshes_are_slow(dataset):
         send_once(RERANK, dataset, None)
+
+
+def _refresh_is_due(dataset: Dataset) -> bool:
+    last = dataset.jobs.filter(kind=REFRESH).first()
+    if last is None:
+        return True
+    if last.is_active:
+        return False
+    was_quick = (last.seconds or 0) < QUICK_SECONDS
+    return was_quick or not _is_resting(last)
 
 
 def _rerank_is_due(dataset: Dataset, tags: int) -> bool:
@@ -68,8 +77,8 @@ def refresh_if_outdated(dataset: Dataset, lexicon_version: str) -> None:
         request_refresh(dataset, None)
 
 
-def _is_resting(job: Job, if_longer_than: float = 0) -> bool:
-    if not job.finished_at or not job.seconds or job.seconds < if_longer_than:
+def _is_resting(job: Job) -> bool:
+    if not job.finished_at or not job.seconds:
         return False
     rested = (timezone.now() - job.finished_at).total_seconds()
     return rested < min(REST_FACTOR * job.seconds, LONGEST_REST_SECONDS)
