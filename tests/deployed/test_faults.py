@@ -141,7 +141,9 @@ def freeze_the_worker(trial):
         trial.tag_and_grade()
     finally:
         for pid in frozen:
-            os.kill(pid, signal.SIGCONT)
+            # About when the job is queued again, the supervisor replaces a silent worker.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
 
 
 def kill_the_training_child(trial):
